@@ -1,0 +1,87 @@
+import { cdk, javascript } from "projen";
+
+const project = new cdk.JsiiProject({
+  name: "cdktf-takoform",
+  description: "CDKTF constructs that deploy edge Workers and their storage to any Takoform Host",
+  keywords: ["cdktf", "cdktn", "terraform", "opentofu", "takoform", "workers"],
+  author: "The cdktf-takoform authors",
+  authorAddress: "https://cdktf-takoform.invalid",
+  authorOrganization: true,
+  repositoryUrl: "https://cdktf-takoform.invalid/cdktf-takoform.git",
+  license: "MIT",
+  copyrightPeriod: "2027",
+  defaultReleaseBranch: "main",
+  packageManager: javascript.NodePackageManager.NPM,
+  projenrcTs: true,
+  projenVersion: "0.104.9",
+  jsiiVersion: "~5.9.0",
+  typescriptVersion: "~5.9.0",
+  minNodeVersion: "20.18.1",
+  sampleCode: false,
+  stability: "experimental",
+  npmignoreEnabled: false,
+  eslint: false,
+  jest: false,
+  depsUpgrade: false,
+  pullRequestTemplate: false,
+  githubOptions: { mergify: false, pullRequestLint: false },
+  publishToPypi: { distName: "cdktf-takoform", module: "cdktf_takoform" },
+  bin: { takoform: "bin/takoform" },
+  peerDeps: ["cdktf@^0.21.0", "constructs@^10.4.2", "@cdktf/provider-null@^11.0.0"],
+  bundledDeps: [
+    "undici@^7",
+    "aws4fetch@^1",
+    "canonicalize@^2",
+    "commander@^14",
+    "ignore@^7",
+    "mime-types@^3",
+    "p-limit@^3",
+    "jsonc-parser@^3",
+    "es-module-lexer@^1",
+    "chokidar@^4",
+    "write-file-atomic@^5",
+    "@peculiar/x509@~1.12",
+  ],
+  devDeps: [
+    "cdktf-cli@^0.21.0",
+    "@types/node@^20",
+    "@types/mime-types",
+    "@types/write-file-atomic",
+    "esbuild@^0.28",
+    "miniflare@4.20260426.0",
+    "@msgpack/msgpack@^3",
+    "protobufjs@^7",
+    "tsx@^4",
+    "jest@^30",
+    "@swc/core",
+    "@swc/jest",
+    "fast-check@^4",
+    "ajv@^8",
+    "playwright-core",
+    "eslint@^9",
+    "@eslint/js@^9",
+    "typescript-eslint@^8",
+    "globals",
+    "prettier@^3",
+  ],
+});
+
+// projen picks these itself; the newest releases need Node 22.
+project.addDevDeps("jsii-rosetta@>=5.9.0 <5.9.77", "jsii-pacmak@~1.143.0", "commit-and-tag-version@^12");
+
+project.compileTask.exec("node scripts/bundle.mjs");
+project.addTask("quick", {
+  description: "Rebuild lib/ without jsii's checks",
+  exec: "node scripts/bundle.mjs --transpile",
+});
+project.addTask("lint", {
+  description: "Run ESLint and the type checker",
+  steps: [{ exec: "eslint ." }, { exec: "tsc --noEmit" }],
+});
+project.testTask.exec("jest", { receiveArgs: true });
+
+project.package.addField("files", ["bin", "lib", ".jsii", "API.md", "CHANGELOG.md"]);
+project.package.addField("prettier", { printWidth: 120 });
+project.gitignore.addPatterns("/.tools/", "cdktf.out/", ".takoform/", "terraform.*.tfstate*", ".terraform/");
+
+project.synth();

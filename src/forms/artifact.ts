@@ -1,0 +1,102 @@
+import { grammarProblem, oneOf, show } from "./grammars";
+import { canonicalJson, sha256 } from "./json";
+import { ArtifactKind, Lane } from "./types";
+
+export const JAVASCRIPT_MODULE = "application/javascript+module";
+export const SQL = "application/sql";
+
+export interface ArtifactFile {
+  readonly path: string;
+  readonly mediaType: string;
+  readonly size: number;
+  /** `sha256:` and the hex digest of the bytes. */
+  readonly digest: string;
+}
+
+/** The files of a bundle or a migration set, whatever lane carries them. */
+export interface Artifact<File extends ArtifactFile = ArtifactFile> {
+  readonly kind: ArtifactKind;
+  readonly mainModule?: string;
+  readonly files: readonly File[];
+}
+
+/** An artifact whose bytes are on this machine. */
+export type LocalArtifact = Artifact<ArtifactFile & { readonly source: string }>;
+
+export interface ArtifactLimits {
+  readonly maxFiles?: number;
+  readonly maxBytes?: number;
+}
+
+export function hexOf(digest: string): string {
+  return digest.slice("sha256:".length);
+}
+
+/** The manifest that the FormRef lanes upload. */
+export function uploadManifest({ kind, mainModule, files }: Artifact): Record<string, unknown> {
+  const head = { apiVersion: "artifacts.takoform.com/v1alpha1", kind };
+  if (kind !== "WorkerBundle") {
+    return { ...head, files: files.map(({ path, mediaType, size, digest }) => ({ path, mediaType, size, digest })) };
+  }
+  const modules = files.map(({ path, mediaType, size, digest }) => ({ name: path, mediaType, size, digest }));
+  return { ...head, mainModule, modules };
+}
+
+/** The digest of the upload manifest. It identifies the content on every lane. */
+export function contentDigest(artifact: Artifact): string {
+  return `sha256:${sha256(canonicalJson(uploadManifest(artifact)))}`;
+}
+
+/** The exact text of the manifest that a v2 Host fetches. */
+export function publishedManifest(artifact: Artifact, urlOf: (file: ArtifactFile) => string): string {
+  const files = artifact.files.map((file) => ({
+    path: file.path,
+    url: urlOf(file),
+    sha256: hexOf(file.digest),
+    mediaType: file.mediaType,
+  }));
+  return canonicalJson({ entrypoint: artifact.mainModule, files });
+}
+
+/** Everything that stops a lane, or a Host with lower limits, from carrying an artifact. */
+export function artifactProblems(artifact: Artifact, lane: Lane, host: ArtifactLimits = {}): string[] {
+  const { kind, files } = artifact;
+  const rules = lane.artifacts;
+  const over = (what: string, amount: number, laneLimit: number, hostLimit = Infinity) => {
+    const [limit, owner] = hostLimit < laneLimit ? [hostLimit, "the Host"] : [laneLimit, `lane ${lane.name}`];
+    return amount > limit ? `${what} is ${amount}, and ${owner} allows ${limit}.` : undefined;
+  };
+  const mediaTypes = {
+    WorkerBundle: oneOf(...rules.moduleTypes),
+    MigrationBundle: oneOf(SQL),
+    StaticAssetBundle: {
+      pattern: /^[a-z0-9][\w!#$&^.+-]*\/[a-z0-9][\w!#$&^.+-]*$/,
+      rule: "a type/subtype with no parameters",
+    },
+  }[kind];
+  const paths = new Set<string>();
+  const problems = [
+    files.length === 0 ? "There are no files." : undefined,
+    over("The number of files", files.length, rules.maxFiles[kind], host.maxFiles),
+    over(
+      "The total size in bytes",
+      files.reduce((sum, file) => sum + file.size, 0),
+      rules.maxTotalBytes,
+      host.maxBytes,
+    ),
+    ...files.flatMap(({ path, mediaType, size }) => [
+      rules.path.pattern.test(path)
+        ? undefined
+        : `Lane ${lane.name} cannot carry ${show(path)}: a path must be ${rules.path.rule}.`,
+      paths.size === paths.add(path).size ? `${show(path)} is listed twice.` : undefined,
+      over(`The length in bytes of the path ${show(path)}`, Buffer.byteLength(path), rules.maxPathBytes),
+      over(`The size in bytes of ${show(path)}`, size, rules.maxFileBytes),
+      grammarProblem(`The media type of ${show(path)}`, mediaType, mediaTypes),
+    ]),
+    kind === "WorkerBundle" &&
+    !files.some((file) => file.path === artifact.mainModule && file.mediaType === JAVASCRIPT_MODULE)
+      ? `The main module ${show(artifact.mainModule)} is not among the JavaScript modules.`
+      : undefined,
+  ];
+  return problems.filter((problem) => problem !== undefined);
+}

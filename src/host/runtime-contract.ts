@@ -1,0 +1,79 @@
+import { LocalArtifact } from "../forms/artifact";
+
+/** What the control plane tells the runtime to run. Every reference is a uid. */
+export interface RuntimePlan {
+  readonly workers: readonly RunningWorker[];
+  /** The hostnames of endpoints and custom domains. */
+  readonly routes: readonly { readonly hostname: string; readonly worker: string }[];
+  readonly crons: readonly { readonly uid: string; readonly cron: string; readonly worker: string }[];
+  readonly queues: readonly RunningQueue[];
+}
+
+/** A worker that has a deployment. */
+export interface RunningWorker {
+  readonly uid: string;
+  readonly name: string;
+  readonly versions: readonly RunningVersion[];
+}
+
+export interface RunningVersion {
+  readonly uid: string;
+  readonly weight: number;
+  readonly bundle?: LocalArtifact;
+  readonly handlers: readonly string[];
+  readonly assets?: {
+    readonly bundle: LocalArtifact;
+    readonly runWorkerFirst: boolean;
+    readonly singlePage: boolean;
+    /** On v2 a path that ends in a slash means its index.html, and only GET and HEAD look for assets. */
+    readonly v2Routing: boolean;
+  };
+  /** Vars and secret values. */
+  readonly vars: Readonly<Record<string, unknown>>;
+  /** `kind` is the target's Form. */
+  readonly bindings: readonly { readonly name: string; readonly kind: string; readonly target: string }[];
+}
+
+export interface RunningQueue {
+  readonly uid: string;
+  readonly name: string;
+  readonly messageRetentionSeconds: number;
+  readonly deliveryDelaySeconds: number;
+  readonly consumer?: {
+    readonly worker: string;
+    readonly maxBatchSize: number;
+    readonly maxBatchTimeoutSeconds: number;
+    readonly maxConcurrency: number;
+    readonly maxRetries: number;
+    readonly retryDelaySeconds: number;
+    readonly deadLetterQueue?: string;
+  };
+}
+
+export interface BundleExports {
+  readonly handlers: readonly string[];
+  readonly classes: readonly string[];
+}
+
+export interface Migration {
+  readonly path: string;
+  readonly digest: string;
+}
+
+/** The user's code or SQL is at fault, not the runtime. The message is for that user. */
+export class RuntimeRefusal extends Error {}
+
+/** Runs Workers and keeps their data. */
+export interface Runtime {
+  /** Resolves once new requests follow the plan. No request in flight fails. */
+  apply(plan: RuntimePlan): Promise<void>;
+  /** Loads a bundle with no bindings. Throws RuntimeRefusal if it does not load. */
+  inspect(bundle: LocalArtifact): Promise<BundleExports>;
+  /** A database's ledger, in order. */
+  appliedMigrations(database: string): Promise<Migration[]>;
+  /** Runs a file and records it in the ledger, in one transaction. Throws RuntimeRefusal on bad SQL. */
+  migrate(database: string, migration: Migration, sql: string): Promise<void>;
+  /** Erases the data of a deleted namespace, bucket, database or queue. */
+  erase(uid: string): Promise<void>;
+  close(): Promise<void>;
+}
