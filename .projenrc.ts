@@ -37,6 +37,7 @@ const project = new cdk.JsiiProject({
     "mime-types@^3",
     "p-limit@^3",
     "jsonc-parser@^3",
+    "valibot@^1",
     "es-module-lexer@^1",
     "chokidar@^4",
     "write-file-atomic@^5",
