@@ -24,6 +24,12 @@ export function specProblems(form: Form, spec: Spec, options: ValidationOptions 
   return problems.length > 0 ? problems : present(checker.across(form, spec));
 }
 
+/** Throws one error that lists every problem, if there is any. */
+export function refuseAny(problems: readonly Problem[], prefix = ""): void {
+  const found = present(problems);
+  if (found.length > 0) throw new Error(prefix + found.join("\n"));
+}
+
 export function nameProblem(label: string, name: unknown, lane?: Lane): Problem {
   return laneProblem(label, name, lane, (each) => each.names);
 }
@@ -37,7 +43,7 @@ function laneProblem(label: string, value: unknown, lane: Lane | undefined, pick
   return problems.every(Boolean) ? problems[0] : undefined;
 }
 
-function present(problems: Problem[]): string[] {
+function present(problems: readonly Problem[]): string[] {
   return problems.filter((problem) => problem !== undefined);
 }
 

@@ -1,0 +1,22 @@
+import pLimit from "p-limit";
+import { CONNECTIONS } from "./dispatcher";
+
+/** Bulk work leaves some connections for the requests that Terraform is waiting on. */
+export const BULK_CONCURRENCY = CONNECTIONS - 8;
+
+/** Runs a task for each item under a shared limit, and starts no more once one has failed. */
+export async function concurrently<T>(
+  limit: pLimit.Limit,
+  items: readonly T[],
+  task: (item: T) => Promise<unknown>,
+): Promise<void> {
+  let failed = false;
+  const guarded = (item: T) =>
+    failed
+      ? undefined
+      : task(item).catch((error: unknown) => {
+          failed = true;
+          throw error;
+        });
+  await Promise.all(items.map((item) => limit(guarded, item)));
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from "node:fs";
+import { createSecureContext, rootCertificates } from "node:tls";
+import type { Dispatcher } from "undici";
+
+/** The most connections to one origin. */
+export const CONNECTIONS = 48;
+
+/** The plugin's launcher moves NODE_EXTRA_CA_CERTS to the first of these, to spare Node reading it at each start. */
+const CA_VARIABLES = ["TAKOFORM_CA_CERTS", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
+
+/** Kept-alive connections that follow HTTPS_PROXY, NO_PROXY and the usual CA settings, and never a redirect. */
+export function createDispatcher(secure: boolean): Dispatcher {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- most starts of the plugin make no request
+  const { EnvHttpProxyAgent } = require("undici") as typeof import("undici");
+  const files = new Set(CA_VARIABLES.flatMap((name) => (secure && process.env[name]) || []));
+  const ca = [...files].map((file) => readFileSync(file, "utf8"));
+  const tls = ca.length > 0 ? { secureContext: createSecureContext({ ca: [...rootCertificates, ...ca] }) } : {};
+  // Plain HTTP only goes to loopback, and must not take a token through a proxy.
+  return new EnvHttpProxyAgent({
+    httpProxy: "",
+    connections: CONNECTIONS,
+    connect: tls,
+    requestTls: tls,
+    proxyTls: tls,
+  });
+}

@@ -1,0 +1,123 @@
+import { escapeJson } from "../forms/json";
+import { Lane } from "../forms/types";
+import type { Resource } from "./types";
+
+/** What a refusal means, under one name for every lane. */
+export type Refusal = "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "other";
+
+const CODES: Record<string, readonly [Refusal, string]> = {
+  unauthenticated: ["denied", "Set TAKOFORM_TOKEN to a token that this Host accepts."],
+  permission_denied: ["denied", "Use a token that may act in this space, or ask the Host's operator for access."],
+  policy_denied: ["other", "Ask the Host's operator about its policy."],
+  invalid_argument: ["invalid", "Correct what the Host names, and deploy again."],
+  resource_not_found: ["absent", "Check that each resource it refers to exists in the same space and lane."],
+  operation_not_found: ["absent", "Deploy again."],
+  form_unknown: ["other", "The Host no longer has this exact Form. Ask its operator to restore it. State is kept."],
+  unsupported_capability: ["unsupported", "Add what the Host says is missing, or use a Host that supports it."],
+  dependency_in_use: ["in-use", "Delete or change the resource that still uses it, then deploy again."],
+  deletion_protected: ["other", "The Host itself protects this resource. Ask its operator to lift that."],
+  generation_conflict: ["stale", "Another writer changed it. Review a new plan, then deploy again."],
+  name_conflict: ["taken", "On this lane a name is unique in its space across all Forms. Choose another name."],
+  artifact_missing: ["other", "Deploy from the files, or give the digest of an artifact that this Host holds."],
+  artifact_invalid: ["other", "Correct the files as the Host says, and deploy again."],
+  migration_required: ["other", "Restore the applied migrations as they were, and put the change in a new file."],
+  offering_changed: ["other", "The Offering's terms changed. Review a new plan, then deploy again."],
+  idempotency_conflict: ["other", "If a secret changed since the first attempt, restore it for one deploy."],
+  rate_limited: ["other", "Deploy again later, or with a lower --parallelism."],
+};
+
+/** Codes that mean the same as one above. */
+const SYNONYMS: Record<string, string> = {
+  forbidden: "permission_denied",
+  invalid_request: "invalid_argument",
+  invalid_spec: "invalid_argument",
+  not_found: "resource_not_found",
+  gone: "resource_not_found",
+  form_not_installed: "form_unknown",
+  unsupported_form: "form_unknown",
+  capability_required: "unsupported_capability",
+  dependency_conflict: "dependency_in_use",
+  revision_conflict: "generation_conflict",
+  uid_mismatch: "generation_conflict",
+  private_inputs_conflict: "idempotency_conflict",
+};
+
+const UNKNOWN = ["other", "Deploy again. If it fails again, give this message to the Host's operator."] as const;
+
+export interface HostErrorFacts {
+  readonly code: string;
+  readonly message: string;
+  readonly status?: number;
+  readonly requestId?: string;
+  readonly operation?: string;
+  /** The same request may succeed later, and may already have been acted on. */
+  readonly passing?: boolean;
+}
+
+/** A Host said no, in the protocol's own words. */
+export class HostError extends Error {
+  readonly refusal: Refusal;
+
+  constructor(
+    readonly facts: HostErrorFacts,
+    repair?: string,
+  ) {
+    const { code, status, requestId, operation } = facts;
+    const known = Object.hasOwn(SYNONYMS, code) ? SYNONYMS[code] : code;
+    const [refusal, usualRepair] = Object.hasOwn(CODES, known) ? CODES[known] : UNKNOWN;
+    const trace = [
+      status && `HTTP ${status}`,
+      requestId && `request ${requestId}`,
+      operation && `operation ${operation}`,
+    ];
+    const where = trace.some(Boolean) ? ` (${trace.filter(Boolean).join(", ")})` : "";
+    const said = `The Host answered ${code}${where}: ${facts.message.slice(0, 2000)}`.replace(/\s+/g, " ");
+    super(`${said}\n${repair ?? usualRepair}`);
+    this.refusal = refusal;
+  }
+}
+
+export function isRefusal(error: unknown, ...refusals: Refusal[]): error is HostError {
+  return error instanceof HostError && refusals.includes(error.refusal);
+}
+
+/** The Host could not be reached, or something in front of it answered. The request may have been acted on. */
+export class ConnectionError extends Error {
+  constructor(
+    message: string,
+    readonly passing: boolean,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+export function notServed(lane: Lane, refusal: string): ConnectionError {
+  return new ConnectionError(
+    `The Host does not serve lane ${lane.name} (${refusal}).\n` +
+      "Check the endpoint and hostApi. Resources in state stay there, and need a Host that serves their lane.",
+    false,
+  );
+}
+
+/** The Host's answer breaks the protocol. */
+export class ProtocolError extends Error {
+  constructor(problem: string) {
+    super(`The Host's answer breaks the protocol: ${problem}\nCheck the endpoint, then tell the Host's operator.`);
+  }
+}
+
+/** The name that state records now belongs to another resource. */
+export class IncarnationError extends Error {
+  constructor(
+    readonly recordedUid: string,
+    readonly found: Resource,
+  ) {
+    super(`State records uid ${recordedUid}, but the name now belongs to uid ${found.uid}.`);
+  }
+}
+
+/** Makes text safe for a terminal: control codes and direction overrides are shown as escapes. Lines are kept. */
+export function printable(text: string): string {
+  return escapeJson(text, /[^\P{Cc}\n]|\p{Bidi_Control}/gu);
+}

@@ -1,0 +1,86 @@
+import { show } from "../forms/grammars";
+import { laneOf } from "../forms/lanes";
+import { Lane } from "../forms/types";
+
+/** How to reach a Host, as users write it. Each setting left out is read from the environment. */
+export interface HostOptions {
+  readonly endpoint?: string;
+  readonly space?: string;
+  readonly token?: string;
+  readonly hostApi?: string;
+  readonly artifactStore?: string;
+  readonly artifactPublicUrl?: string;
+}
+
+export interface StoreSettings {
+  /** The bucket, and any key prefix. Without it the operator is trusted to hold the artifacts. */
+  readonly url?: string;
+  readonly publicUrl: string;
+  readonly region?: string;
+  readonly credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+}
+
+export interface HostSettings {
+  readonly origin: string;
+  readonly space?: string;
+  readonly token?: string;
+  readonly lane?: Lane;
+  readonly store?: StoreSettings;
+}
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+export function resolveSettings(options: HostOptions, environment: Environment): HostSettings {
+  // Trimmed, since a file of settings saved with CRLF leaves a carriage return on each value.
+  const variable = (name: string) => environment[name]?.trim() || undefined;
+  const endpoint = options.endpoint ?? variable("TAKOFORM_ENDPOINT");
+  if (!endpoint) {
+    throw new Error(
+      "There is no Host to deploy to. Set TAKOFORM_ENDPOINT, or endpoint on TakoformProvider. " +
+        '"takoform host" starts a local Host and prints its settings.',
+    );
+  }
+  const url = secureUrl("The endpoint", endpoint);
+  if (url.pathname !== "/")
+    throw new Error(`The endpoint has the path ${show(url.pathname)}. Use ${url.origin} alone.`);
+  const token = options.token?.trim() || variable("TAKOFORM_TOKEN");
+  if (token && !/^[!-~]+$/.test(token)) {
+    throw new Error("The token holds white space or a character outside ASCII. Copy it again.");
+  }
+  const hostApi = options.hostApi ?? variable("TAKOFORM_HOST_API");
+  return {
+    origin: url.origin,
+    space: options.space ?? variable("TAKOFORM_SPACE"),
+    token,
+    lane: hostApi === undefined ? undefined : laneOf(hostApi),
+    store: storeSettings(options, variable),
+  };
+}
+
+function storeSettings(
+  options: HostOptions,
+  variable: (name: string) => string | undefined,
+): StoreSettings | undefined {
+  const base = (label: string, text?: string) => text && secureUrl(label, text).href.replace(/\/$/, "");
+  const url = base("The artifact store", options.artifactStore ?? variable("TAKOFORM_ARTIFACT_STORE"));
+  const publicUrl =
+    base("The artifacts' public URL", options.artifactPublicUrl ?? variable("TAKOFORM_ARTIFACT_PUBLIC_URL")) ?? url;
+  const [accessKeyId, secretAccessKey] = [variable("AWS_ACCESS_KEY_ID"), variable("AWS_SECRET_ACCESS_KEY")];
+  const sessionToken = variable("AWS_SESSION_TOKEN");
+  const credentials = accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
+  return publicUrl ? { url, publicUrl, region: variable("AWS_REGION"), credentials } : undefined;
+}
+
+/** Parses a URL that credentials may be sent to. It is never shown whole, since it may hold a password. */
+function secureUrl(label: string, text: string): URL {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Error(`${label} is not a URL. Write it as https://host.example.`);
+  if (url.username || url.password || url.search || url.hash) {
+    throw new Error(`${label} has a user, a query or a fragment. Remove it.`);
+  }
+  if (url.protocol === "http:" && !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+    throw new Error(`${label} ${url.origin} is plain HTTP, which is only allowed on loopback. Use https://.`);
+  }
+  return url;
+}

@@ -1,0 +1,92 @@
+import { ArtifactLimits, LocalArtifact } from "../forms/artifact";
+import { Identity, Spec } from "../forms/types";
+import { HostError } from "./errors";
+
+export interface Address {
+  readonly identity: Identity;
+  readonly space: string;
+  readonly name: string;
+  readonly uid?: string;
+}
+
+/** The one incarnation, at the one generation, that a mutation may touch. */
+export interface Fence extends Address {
+  readonly uid: string;
+  readonly generation: string;
+}
+
+export interface Desired extends Address {
+  readonly spec: Spec;
+  readonly offering?: string;
+}
+
+export interface Condition {
+  readonly type: string;
+  readonly status: string;
+  readonly reason: string;
+  readonly hostReason?: string;
+  readonly message?: string;
+  readonly lastTransitionTime: string;
+  readonly observedGeneration: string;
+}
+
+/** A resource as a Host reports it, in one shape for every lane. */
+export interface Resource extends Fence {
+  readonly spec: Spec;
+  readonly revision?: string;
+  readonly conditions: readonly Condition[];
+  readonly ready: boolean;
+  /** The Host's one word for why it is ready or not. */
+  readonly reason: string;
+  readonly outputs: Readonly<Record<string, unknown>>;
+  readonly packageDigest?: string;
+  readonly offering?: string;
+  /** Something that it refers to is gone, or is another incarnation. */
+  readonly drift?: { readonly reason: string; readonly detail?: string };
+  /** Its last Operation failed, and the same spec sent again repairs it. */
+  readonly failure?: string;
+  readonly pendingOperation?: string;
+}
+
+/** Where a mutation stands. A finished delete has no resource. */
+export type Progress =
+  | { readonly state: "done"; readonly resource?: Resource }
+  | { readonly state: "pending"; readonly operation: string; readonly uid?: string; readonly retryAfterMs?: number }
+  | { readonly state: "failed"; readonly error: HostError; readonly uid?: string }
+  | { readonly state: "expired" };
+
+/** A create request, fixed before it is first sent. It holds no secret, and sending it twice creates one resource. */
+export interface CreateRequest {
+  readonly key: string;
+  readonly body: string;
+  /** After this time, in epoch milliseconds, the Host may no longer recognise the key. */
+  readonly replayUntil?: number;
+}
+
+export interface Call {
+  readonly signal: AbortSignal;
+  /** Reads the resource's secret values. Only a wire that carries them calls it. */
+  readonly secrets?: () => Record<string, string>;
+}
+
+/** One lane of one Host. */
+export interface Wire {
+  /** Why the Host does not serve the lane, or nothing if it does. */
+  refusal(): Promise<string | undefined>;
+  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. */
+  lacks(identity: Identity, spec: Spec): Promise<string[]>;
+  artifactLimits(identity: Identity): Promise<ArtifactLimits>;
+  /** The id of the Offering that a create would take, on a Host that has them. */
+  offering(address: Pick<Address, "identity" | "space">, wanted?: string): Promise<string | undefined>;
+  /** The resource with this uid, or else whatever has the name. Only the protocol's not-found gives nothing. */
+  read(address: Address, call: Call): Promise<Resource | undefined>;
+  /** The members of a spec that stand for an artifact, and the call that gets its bytes to where they say. */
+  locate(artifact: LocalArtifact): { readonly spec: Spec; upload(call: Call): Promise<void> };
+  /** Gets the review that a later create or update of exactly this spec needs, on a wire that has reviews. */
+  anticipate?(desired: Desired, fence?: Fence): Promise<unknown>;
+  prepareCreate(desired: Desired, call: Call): Promise<CreateRequest>;
+  create(address: Address, request: CreateRequest, call: Call): Promise<Progress>;
+  update(fence: Fence, spec: Spec, call: Call): Promise<Progress>;
+  delete(fence: Fence, call: Call): Promise<Progress>;
+  poll(address: Address, operation: string, call: Call): Promise<Progress>;
+}

@@ -1,0 +1,40 @@
+import { artifactProblems } from "../forms/artifact";
+import { Identity } from "../forms/types";
+import { nameProblem, refuseAny, spaceProblem, specProblems } from "../forms/validate";
+import { localArtifact } from "./authoring";
+import { fileListOf } from "./schema";
+import { Session } from "./session";
+import { specOf } from "./state";
+import { isUnknown, State, text, UNKNOWN } from "./values";
+
+/** Refuses, before any mutation, what this lane or this Host lacks. */
+export async function admit(session: Session, identity: Identity, config: State, planned: State): Promise<void> {
+  const { form, lane } = identity;
+  const wire = session.wire({ identity });
+  const artifact = form.artifact && (await localArtifact(form, planned, session.options.directory));
+  const spec = artifact ? wire.locate(artifact).spec : specOf(form, config);
+  const awaitsFiles = form.artifact && !artifact && config[fileListOf(form).list] !== null;
+  refuseAny([
+    isUnknown(planned.name) ? undefined : nameProblem("name", planned.name, lane),
+    isUnknown(planned.space) ? undefined : spaceProblem("space", planned.space, lane),
+    ...(awaitsFiles ? [] : specProblems(form, spec, { lane, isUnknown })),
+  ]);
+  const lacking = await wire.lacks(
+    identity,
+    Object.fromEntries(Object.entries(spec).filter(([, value]) => !isUnknown(value))),
+  );
+  refuseAny(lacking.length > 0 && form.assignsAddress ? [...lacking, NO_ADDRESS] : lacking);
+  if (artifact) refuseAny(artifactProblems(artifact, lane, await wire.artifactLimits(identity)));
+}
+
+/** The Offering that a new resource will take, so that the plan shows it. */
+export async function plannedOffering(session: Session, identity: Identity, planned: State): Promise<unknown> {
+  const space = text(planned.space);
+  if (space === undefined || isUnknown(planned.offering)) return planned.offering ?? UNKNOWN;
+  const wanted = text(planned.offering) ?? session.options.offerings?.[identity.form.kind];
+  return (await session.wire({ identity }).offering({ identity, space }, wanted)) ?? planned.offering;
+}
+
+export const NO_ADDRESS =
+  "If the worker's deployment serves fetch, this Host cannot assign addresses. Use a WorkerCustomDomain " +
+  "(on a WorkerApp: domains, with endpoint set to false).";

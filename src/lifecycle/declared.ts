@@ -1,0 +1,88 @@
+import { join } from "node:path";
+import { FORMS } from "../forms/catalog";
+import { isRecord } from "../forms/json";
+import { Form } from "../forms/types";
+import { readJson } from "./journal";
+import { derivedName, derivesName, plannedName } from "./naming";
+import { resourceSchema } from "./schema";
+import { pick, State, text, UNKNOWN } from "./values";
+
+/** A resource as cdk.tf.json declares it. What takes Terraform to work out is unknown. */
+export interface Declaration {
+  readonly form: Form;
+  readonly provider: unknown;
+  readonly config: State;
+  readonly space?: string;
+  /** The name that it would take if it were created now. */
+  readonly name?: string;
+  /** Those that use its name. */
+  readonly dependents: Set<Declaration>;
+}
+
+const EXPRESSION = /\$\$\{|%%\{|\$\{(\w+\.[\w-]+)\.(name|space)\}|[$%]\{/g;
+
+/**
+ * The whole stack, which Terraform itself only shows one resource at a time. It tells what to ask a Host early and
+ * which settings an import will be compared with. No mutation rests on it, and plain HCL has none.
+ */
+export class Declarations {
+  private readonly blocks = new Map<string, { form: Form; block: State }>();
+  private readonly evaluated = new Map<string, Declaration | undefined>();
+  private readonly byPath = new Map<unknown, Declaration>();
+  readonly all: readonly Declaration[];
+
+  constructor(
+    directory: string,
+    private readonly defaultSpace?: string,
+  ) {
+    const resources = readJson<{ resource?: Record<string, Record<string, State>> }>(
+      join(directory, "cdk.tf.json"),
+    )?.resource;
+    for (const form of FORMS) {
+      for (const [id, block] of Object.entries(resources?.[form.terraformType] ?? {})) {
+        this.blocks.set(`${form.terraformType}.${id}`, { form, block });
+      }
+    }
+    this.all = [...this.blocks.keys()].flatMap((address) => this.declaration(address) ?? []);
+  }
+
+  of(state: State): Declaration | undefined {
+    return this.byPath.get(state.construct_path);
+  }
+
+  private declaration(address: string): Declaration | undefined {
+    const found = this.blocks.get(address);
+    if (!found || this.evaluated.has(address)) return this.evaluated.get(address);
+    this.evaluated.set(address, undefined); // So that a cycle, which Terraform reports, ends here.
+    const { form, block } = found;
+    const used = new Set<Declaration>();
+    const config = this.evaluate(pick(block, Object.keys(resourceSchema(form))), used) as State;
+    const name = derivesName(config)
+      ? derivedName(form, config)
+      : config.construct_path
+        ? text(plannedName(config))
+        : undefined;
+    const space = text(config.space ?? this.defaultSpace);
+    const declaration = { form, provider: block.provider, config, space, name, dependents: new Set<Declaration>() };
+    for (const each of used) each.dependents.add(declaration);
+    this.evaluated.set(address, declaration);
+    if (config.construct_path) this.byPath.set(config.construct_path, declaration);
+    return declaration;
+  }
+
+  private evaluate(value: unknown, used: Set<Declaration>): unknown {
+    if (Array.isArray(value)) return value.map((each) => this.evaluate(each, used));
+    if (isRecord(value))
+      return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.evaluate(each, used)]));
+    if (typeof value !== "string") return value;
+    let known = true;
+    const result = value.replace(EXPRESSION, (match, address?: string, attribute?: "name" | "space") => {
+      if (match.length === 3) return match.slice(1);
+      const target = address === undefined ? undefined : this.declaration(address);
+      if (target) used.add(target);
+      known &&= target?.[attribute!] !== undefined;
+      return target?.[attribute!] ?? "";
+    });
+    return known ? result : UNKNOWN;
+  }
+}

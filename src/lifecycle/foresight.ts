@@ -1,0 +1,109 @@
+import pLimit from "p-limit";
+import { BULK_CONCURRENCY } from "../client/concurrently";
+import { HostClient } from "../client/host-client";
+import { Memo, unattended } from "../client/memo";
+import { Address, Resource } from "../client/types";
+import { formOf, isUpdatable } from "../forms/catalog";
+import { defaultIdentity } from "../forms/identity";
+import { changedFields, references } from "../forms/spec";
+import { Lane } from "../forms/types";
+import { Declaration, Declarations } from "./declared";
+import { specOf } from "./state";
+import { holdsUnknown, State } from "./values";
+
+/**
+ * Asks the Host early for what Terraform, which walks the graph a level at a time, is about to need. It only reads and
+ * prepares. A wrong guess costs a request, and an answer serves once, within this process.
+ */
+export class Foresight {
+  private readonly limit = pLimit(BULK_CONCURRENCY);
+  private readonly reads = new Memo<Resource | undefined>();
+  private readonly asked = new Set<string>();
+  private readonly anticipated = new Set<Declaration>();
+  private readonly started = new Set<string>();
+
+  constructor(
+    private readonly client: HostClient,
+    private readonly declarations: () => Declarations,
+  ) {}
+
+  /** A read for a refresh. The first one starts those of the whole stack. */
+  async refresh(address: Address, state: State): Promise<Resource | undefined> {
+    const early = this.reads.take(keyOf(address));
+    this.asked.add(keyOf(address));
+    const reading = early ?? this.read(address);
+    for (const sibling of this.siblings("reads", state, address.identity.lane)) this.readAhead(sibling);
+    const found = await reading;
+    // An early read went by the name alone, so only an answer with the recorded uid can stand in for an exact one.
+    return early && found?.uid !== address.uid ? this.read(address) : found;
+  }
+
+  /** Asks about support for every Form in the stack. */
+  support(config: State, lane: Lane): void {
+    for (const identity of new Set(this.siblings("support", config, lane).map((address) => address.identity))) {
+      void unattended(this.client.wire(lane).lacks(identity, {}));
+    }
+  }
+
+  /** Prepares all that follows from creating this resource. */
+  prepareDependents(planned: State, lane: Lane): void {
+    const start = this.declarations().of(planned);
+    const visit = (declaration: Declaration) => {
+      if (this.anticipated.has(declaration) || declaration.provider !== start?.provider) return;
+      this.anticipated.add(declaration);
+      void unattended(this.limit(() => this.prepare(declaration, lane)));
+      declaration.dependents.forEach(visit);
+    };
+    start?.dependents.forEach(visit);
+    if (start) this.anticipated.add(start);
+  }
+
+  private async prepare(declaration: Declaration, lane: Lane): Promise<void> {
+    const { form, config } = declaration;
+    const [address, spec] = [addressOf(declaration, lane), specOf(form, config)];
+    const wire = this.client.wire(lane);
+    if (!address || !wire.anticipate || form.artifact || holdsUnknown(spec)) return;
+    const existing = isUpdatable(form) ? await this.read(address) : undefined;
+    if (!existing || changedFields(form, existing.spec, spec).length > 0)
+      await wire.anticipate({ ...address, spec }, existing);
+  }
+
+  private readAhead(address: Address): void {
+    const key = keyOf(address);
+    if (this.asked.has(key)) return;
+    this.asked.add(key);
+    void this.reads.get(key, async () => {
+      const resource = await this.limit(() => this.read(address));
+      // The revisions in use are not the declared ones when the code has changed.
+      for (const { kind, name } of resource ? references(address.identity.form, resource.spec) : []) {
+        const identity = defaultIdentity(formOf(kind), address.identity.lane);
+        if (identity?.form.role === "revision") this.readAhead({ identity, space: address.space, name });
+      }
+      return resource;
+    });
+  }
+
+  private read(address: Address): Promise<Resource | undefined> {
+    return this.client.wire(address.identity.lane).read(address, { signal: this.client.signal });
+  }
+
+  /** The resources declared for the same provider as this one, the first time that a task asks. */
+  private siblings(task: string, state: State, lane: Lane): Address[] {
+    const self = this.started.has(task) ? undefined : this.declarations().of(state);
+    if (!self) return [];
+    this.started.add(task);
+    const addresses = this.declarations().all.map((each) =>
+      each.provider === self.provider ? addressOf(each, lane) : undefined,
+    );
+    return addresses.filter((address) => address !== undefined);
+  }
+}
+
+function addressOf({ form, space, name }: Declaration, lane: Lane): Address | undefined {
+  const identity = defaultIdentity(form, lane);
+  return identity && space !== undefined && name !== undefined ? { identity, space, name } : undefined;
+}
+
+function keyOf({ identity, space, name }: Address): string {
+  return [identity.lane.name, identity.form.kind, identity.version, space, name].join("/");
+}

@@ -1,0 +1,119 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Address, CreateRequest, Desired } from "../client/types";
+import { findIdentity, wireName } from "../forms/identity";
+import { FormRef } from "../forms/types";
+import { State, text } from "./values";
+
+/** A create that was about to be sent, and that state has not been seen to record. */
+export interface Entry extends Desired {
+  readonly origin: string;
+  readonly request: CreateRequest;
+  readonly sentAt: number;
+  /** The attributes that say which construct it was for, and where its secrets are. */
+  readonly settings: State;
+  readonly operation?: string;
+  /** Terraform took the answer and ended normally, so state very likely has it. */
+  readonly handedOver?: boolean;
+}
+
+type Stored = Omit<Entry, "identity"> & { readonly form: FormRef | string };
+
+/**
+ * What this folder has asked Hosts to create. Sending an entry's request again gives the first answer again, which
+ * proves that the resource is ours. Terraform saves state after the plugin answers, so an entry stays until a later
+ * command shows it in state.
+ */
+export class Journal {
+  private readonly entries = new Map<string, Entry>();
+  /** The keys of the entries that this process has made or taken up, and whether Terraform has their answer. */
+  private readonly own = new Map<string, boolean>();
+
+  constructor(
+    private readonly folder: string,
+    private readonly origin: string,
+  ) {
+    for (const file of existsSync(folder) ? readdirSync(folder) : []) {
+      const stored = file.endsWith(".json") ? readJson<Stored>(join(folder, file)) : undefined;
+      const identity = stored && findIdentity(stored.form);
+      if (identity) this.entries.set(stored.request.key, { ...stored, identity });
+    }
+  }
+
+  /** Entries for this Host that earlier commands left, and that nothing here has taken up. */
+  leftovers(): Entry[] {
+    return [...this.entries.values()].filter(
+      (entry) => entry.origin === this.origin && !this.own.has(entry.request.key),
+    );
+  }
+
+  at({ identity, space, name }: Address): Entry[] {
+    return this.leftovers().filter(
+      (each) => each.identity.form === identity.form && each.space === space && each.name === name,
+    );
+  }
+
+  /** Takes up a leftover. False if something else already has. */
+  claim(entry: Entry): boolean {
+    const free = this.entries.has(entry.request.key) && !this.own.has(entry.request.key);
+    if (free) this.own.set(entry.request.key, false);
+    return free;
+  }
+
+  release(entry: Entry): void {
+    this.own.delete(entry.request.key);
+  }
+
+  begin(desired: Desired, request: CreateRequest, settings: State): Entry {
+    this.own.set(request.key, false);
+    return this.save({ ...desired, request, settings, origin: this.origin, sentAt: Date.now() });
+  }
+
+  save(entry: Entry): Entry {
+    const stored = { ...entry, identity: undefined, form: wireName(entry.identity) };
+    writeJson(this.folder, `${entry.request.key}.json`, stored);
+    this.entries.set(entry.request.key, entry);
+    return entry;
+  }
+
+  /** Notes that Terraform is being given this entry's resource. */
+  answer(entry: Entry): void {
+    this.own.set(entry.request.key, true);
+  }
+
+  remove({ request: { key } }: Entry): void {
+    rmSync(join(this.folder, `${key}.json`), { force: true });
+    this.entries.delete(key);
+  }
+
+  /** Drops the entries that a resource's stored state has made needless. */
+  confirm(state: State): void {
+    const [uid, operation] = [text(state.uid), text(state.pending_operation_id)];
+    for (const entry of this.entries.values()) {
+      const same = (uid && entry.uid === uid) || (operation && entry.operation === operation);
+      if (same && entry.name === state.name && !this.own.has(entry.request.key)) this.remove(entry);
+    }
+  }
+
+  /** Called when Terraform ends the plugin normally. An older entry that it never showed in state is in doubt again. */
+  close(): void {
+    for (const entry of this.entries.values()) {
+      const handedOver = this.own.get(entry.request.key) ?? false;
+      if (entry.origin === this.origin && handedOver !== (entry.handedOver ?? false))
+        this.save({ ...entry, handedOver });
+    }
+  }
+}
+
+/** Nothing for a file that is missing, or that a power cut left empty. */
+export function readJson<T>(file: string): T | undefined {
+  const json = existsSync(file) ? readFileSync(file, "utf8") : "";
+  return json ? (JSON.parse(json) as T) : undefined;
+}
+
+export function writeJson(folder: string, name: string, value: unknown): void {
+  const draft = join(folder, `${name}.${process.pid}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  writeFileSync(draft, JSON.stringify(value));
+  renameSync(draft, join(folder, name));
+}

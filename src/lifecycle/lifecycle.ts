@@ -1,0 +1,181 @@
+import { ConnectionError, isRefusal, printable } from "../client/errors";
+import { Form } from "../forms/types";
+import { admit, plannedOffering } from "./admission";
+import { applyChange, applyCreate, applyDelete } from "./apply";
+import { Diagnostic, explain, label } from "./diagnostics";
+import { importResource } from "./import";
+import { Plan, planChange, planCreate, touchesHost } from "./plan";
+import { refuseIfProtected } from "./protection";
+import { refresh } from "./refresh";
+import { Session, SessionOptions } from "./session";
+import { addressOf, upgradeState } from "./state";
+import { findStrays } from "./strays";
+import { validateConfig } from "./validate";
+import { State } from "./values";
+
+export interface Result {
+  readonly state: State | null;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface PlanResult extends Result {
+  readonly replace?: readonly string[];
+}
+
+/** Every step that Terraform asks of a provider, for every Form. A step reports failure in diagnostics, and never throws. */
+export class Lifecycle {
+  private configured?: Session;
+  private hostFaultReported = false;
+
+  async configure(options: SessionOptions): Promise<Result> {
+    return this.step("Cannot use the Takoform Host", undefined, null, async () => {
+      this.configured = new Session(options);
+      const strays = await findStrays(this.configured);
+      const detail =
+        `${strays.join("\n")}\nThey are not in the stack now. Any that this deploy does not delete stay on the Host: ` +
+        "declare and import them, to keep them or to destroy them.";
+      const warnings =
+        strays.length > 0 ? [this.diagnostic("warning", "An interrupted deploy left resources behind", detail)] : [];
+      return { state: null, diagnostics: warnings };
+    });
+  }
+
+  validate(form: Form, config: State): Promise<Result> {
+    return this.step(`Invalid ${label(form, config)}`, form, null, async () => {
+      validateConfig(form, config);
+      return { state: null, diagnostics: [] };
+    });
+  }
+
+  upgrade(form: Form, version: number, stored: State): Promise<Result> {
+    return this.step(`Cannot open the state of ${label(form, stored)}`, form, null, async () => {
+      const state = upgradeState(form, version, stored);
+      this.configured?.observe(form, state);
+      return { state, diagnostics: [] };
+    });
+  }
+
+  read(form: Form, prior: State): Promise<Result> {
+    return this.step(`Cannot read ${label(form, prior)}`, form, prior, async () => {
+      const { state, warning } = await refresh(this.session, form, prior).catch(
+        this.unlessReported({ state: prior, warning: "" }),
+      );
+      return {
+        state,
+        diagnostics: warning ? [this.diagnostic("warning", `${label(form, prior)} needs repair`, warning)] : [],
+      };
+    });
+  }
+
+  /** `replaced` is the state that this resource takes the place of, when Terraform plans the second half of a replacement. */
+  plan(form: Form, prior: State | null, config: State | null, replaced?: State): Promise<PlanResult> {
+    return this.step(`Cannot plan ${label(form, prior ?? config)}`, form, prior, async () => {
+      if (config === null) {
+        refuseIfProtected(prior ?? {}, "delete it");
+        return { state: null, diagnostics: [] };
+      }
+      if (prior === null) refuseIfProtected(replaced ?? {}, "replace it");
+      const { planned, replace } = await (prior ? this.planExisting(form, prior, config) : this.planNew(form, config));
+      return { state: planned, replace, diagnostics: [] };
+    });
+  }
+
+  async apply(form: Form, prior: State | null, planned: State | null): Promise<Result> {
+    const action = planned === null ? "delete" : prior === null ? "create" : "update";
+    const subject = label(form, planned ?? prior);
+    return this.step(`Cannot ${action} ${subject}`, form, prior, async () => {
+      if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
+      const { state, error, warning } = await (planned === null
+        ? applyDelete(this.session, form, prior!)
+        : prior === null
+          ? applyCreate(this.session, form, planned)
+          : applyChange(this.session, form, prior, planned));
+      if (error)
+        return { state, diagnostics: [this.diagnostic("error", `Cannot ${action} ${subject}`, explain(error, form))] };
+      return {
+        state,
+        diagnostics: warning ? [this.diagnostic("warning", `${subject} is not finished`, explain(warning, form))] : [],
+      };
+    });
+  }
+
+  import(form: Form, id: string): Promise<Result> {
+    return this.step(`Cannot import the ${form.kind}`, form, null, async () => ({
+      state: await importResource(this.session, form, id),
+      diagnostics: [],
+    }));
+  }
+
+  /** Ends every request and wait at once. Steps under way return with what they know. */
+  async stop(): Promise<void> {
+    await this.configured?.client.stop();
+  }
+
+  /** Terraform has ended the plugin normally. */
+  close(): void {
+    this.configured?.close();
+  }
+
+  private get session(): Session {
+    if (!this.configured)
+      throw new Error("The provider's settings are not known yet. Deploy what they depend on first.");
+    return this.configured;
+  }
+
+  private async planNew(form: Form, config: State): Promise<Plan> {
+    const planned = await planCreate(this.session, form, config);
+    const check = async () => {
+      const identity = await this.session.client.identityFor(form);
+      this.session.foresight.support(config, identity.lane);
+      const [offering] = await Promise.all([
+        plannedOffering(this.session, identity, planned),
+        admit(this.session, identity, config, planned),
+      ]);
+      return offering;
+    };
+    return {
+      planned: { ...planned, offering: await check().catch(this.unlessReported(planned.offering)) },
+      replace: [],
+    };
+  }
+
+  private async planExisting(form: Form, prior: State, config: State): Promise<Plan> {
+    const { identity } = addressOf(form, prior);
+    const plan = await planChange(this.session, form, prior, config);
+    if (touchesHost(plan.planned) && plan.replace.length === 0) {
+      await admit(this.session, identity, config, plan.planned).catch(this.unlessReported(undefined));
+    }
+    return plan;
+  }
+
+  /** A Host that is down or refuses the token fails the whole plan, and saying so once is enough. */
+  private unlessReported<T>(fallback: T): (error: unknown) => T {
+    return (error) => {
+      const general = error instanceof ConnectionError || isRefusal(error, "denied");
+      if (general && this.hostFaultReported) return fallback;
+      this.hostFaultReported ||= general;
+      throw error;
+    };
+  }
+
+  private async step<T extends Result>(
+    summary: string,
+    form: Form | undefined,
+    kept: State | null,
+    task: () => Promise<T>,
+  ): Promise<T | Result> {
+    try {
+      return await task();
+    } catch (error) {
+      return { state: kept, diagnostics: [this.diagnostic("error", summary, explain(error, form))] };
+    }
+  }
+
+  private diagnostic(severity: Diagnostic["severity"], summary: string, detail: string): Diagnostic {
+    return {
+      severity,
+      summary: printable(summary),
+      detail: this.configured?.client.safeText(detail) ?? printable(detail),
+    };
+  }
+}

@@ -1,0 +1,127 @@
+import { attributeName } from "../forms/attributes";
+import { isUpdatable } from "../forms/catalog";
+import { Field, Fields, Form } from "../forms/types";
+
+/** State written by the Go provider 2.1.1 has this version too, and is a subset of ours. */
+export const SCHEMA_VERSION = 1;
+
+export interface Attribute {
+  readonly type:
+    "string" | "number" | "bool" | ["set" | "map", "string"] | { readonly many: boolean; readonly of: Schema };
+  readonly required?: boolean;
+  readonly optional?: boolean;
+  readonly computed?: boolean;
+  readonly sensitive?: boolean;
+}
+
+export type Schema = Readonly<Record<string, Attribute>>;
+
+const REQUIRED: Attribute = { type: "string", required: true };
+const OPTIONAL: Attribute = { type: "string", optional: true };
+const COMPUTED: Attribute = { type: "string", computed: true };
+const EITHER: Attribute = { ...OPTIONAL, computed: true };
+const OPTIONAL_MAP: Attribute = { type: ["map", "string"], optional: true };
+
+function all(attribute: Attribute, ...names: string[]): Schema {
+  return Object.fromEntries(names.map((name) => [name, attribute]));
+}
+
+export const PROVIDER_SCHEMA: Schema = {
+  ...all(OPTIONAL, "endpoint", "space", "token_id", "host_api", "artifact_store", "artifact_public_url"),
+  token: { ...OPTIONAL, sensitive: true },
+  offerings: OPTIONAL_MAP,
+};
+
+/** Fixed when a resource is created. */
+export const IDENTITY_ATTRIBUTES = [
+  "form_api_version",
+  "form_kind",
+  "form_definition_version",
+  "form_schema_digest",
+  "form_url",
+];
+
+const CONDITION = all(
+  COMPUTED,
+  "type",
+  "status",
+  "reason",
+  "host_reason",
+  "message",
+  "observed_generation",
+  "last_transition_time",
+);
+
+/** What the Host reports, and may report otherwise after any call. */
+export function statusSchema(form: Form): Schema {
+  return {
+    ...all(COMPUTED, "generation", "revision", "outputs_json", "form_package_digest"),
+    ...all(COMPUTED, "relation_drift_reason", "failure_reason", "pending_operation_id"),
+    ready: { type: "bool", computed: true },
+    conditions: { type: { many: true, of: CONDITION }, computed: true },
+    ...(form.assignsAddress && all(COMPUTED, "hostname", "url")),
+  };
+}
+
+/** Settings that the Host never sees. They change in place, with no call. */
+export function localSchema(form: Form): Schema {
+  return {
+    ...all(OPTIONAL, "construct_path", "default_name", "create_timeout", "delete_timeout"),
+    ...(isUpdatable(form) && { update_timeout: OPTIONAL }),
+    ...(form.role === "revision" && { revision_owner: OPTIONAL }),
+    ...(form.holdsData && { deletion_protection: { type: "bool", optional: true } }),
+    ...((form.artifact || form.appliesMigrations) && { manifest_file: OPTIONAL }),
+    ...(form.fields.requiredSensitiveVars && all(OPTIONAL_MAP, "secret_variables", "secret_versions")),
+  };
+}
+
+/** How HCL lists an artifact's files: the list's attribute, and its entries' names for a path and a media type. */
+export function fileListOf(form: Form): { list: string; path: string; mediaType: string } {
+  return form.artifact === "WorkerBundle"
+    ? { list: "modules", path: "name", mediaType: "content_type" }
+    : { list: "files", path: "path", mediaType: "media_type" };
+}
+
+function authoringSchema(form: Form): Schema {
+  const { list, path, mediaType } = fileListOf(form);
+  const size: Attribute = { type: "number", computed: true };
+  const entry = { ...all(REQUIRED, path, mediaType), content_file: OPTIONAL, digest: COMPUTED, size };
+  return {
+    [list]: { type: { many: true, of: entry }, optional: true },
+    ...(form.artifact === "WorkerBundle" && { main_module: OPTIONAL }),
+  };
+}
+
+function fieldsSchema(fields: Fields): Schema {
+  const entries = Object.entries(fields).map(([member, field]) => {
+    // A field that only some lanes have is filled in from the Host on those lanes.
+    const computed = field.default !== undefined || field.lanes !== undefined;
+    const presence = computed || field.optional ? { optional: true, computed } : { required: true };
+    return [attributeName(member, field), { type: typeOf(field), ...presence }];
+  });
+  return Object.fromEntries(entries);
+}
+
+function typeOf(field: Field): Attribute["type"] {
+  if ("fields" in field) return { many: field.type === "list", of: fieldsSchema(field.fields) };
+  if (field.type === "set") return ["set", "string"];
+  return field.type === "integer" ? "number" : field.type === "boolean" ? "bool" : "string";
+}
+
+const schemas = new Map<Form, Schema>();
+
+export function resourceSchema(form: Form): Schema {
+  const schema = schemas.get(form) ?? {
+    ...all(EITHER, "name", "space", "offering"),
+    ...all(COMPUTED, "uid", ...IDENTITY_ATTRIBUTES),
+    ...statusSchema(form),
+    ...localSchema(form),
+    ...fieldsSchema(form.fields),
+    ...(form.artifact && authoringSchema(form)),
+    ...(form.appliesMigrations && {
+      applied_migrations: { type: { many: true, of: all(COMPUTED, "path", "digest") }, computed: true },
+    }),
+  };
+  schemas.set(form, schema);
+  return schema;
+}
