@@ -1,0 +1,50 @@
+import { mkdir } from "node:fs/promises";
+import { IncomingMessage, Server, ServerResponse } from "node:http";
+import { resolve } from "node:path";
+import { contentDigest } from "../../forms/artifact";
+import { Runtime } from "../runtime-contract";
+import { Authority } from "./authority";
+import { Engine } from "./engine";
+import { Gateway } from "./gateway";
+import { browserHostname, routeTable } from "./routes";
+import { RuntimeOptions } from "./workerd-process";
+
+export interface LocalRuntime extends Runtime {
+  /** The certificate to trust for the routed hostnames. */
+  readonly caFile: string;
+  /** Makes a server a CONNECT proxy for the routed hostnames, and for nothing else. */
+  attach(server: Server): void;
+  /** Answers a plain HTTP request for a routed hostname. For any other, returns false and does nothing. */
+  serve(request: IncomingMessage, response: ServerResponse): boolean;
+  /** Where a browser reaches a routed hostname, given the port of a server that calls `serve`. */
+  browserUrl(hostname: string, port: number): string;
+}
+
+/** Starts workerd, with the data kept in `dataDir`. */
+export async function startRuntime(options: RuntimeOptions): Promise<LocalRuntime> {
+  const dataDir = resolve(options.dataDir);
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const authority = await Authority.open(dataDir);
+  const engine = new Engine({ ...options, dataDir });
+  await engine.start();
+  const gateway = new Gateway(authority, async () => (await engine.workerd()).ingress);
+
+  return {
+    caFile: authority.file,
+    attach: (server) => gateway.attach(server),
+    serve: (request, response) => gateway.serve(request, response),
+    browserUrl: (hostname, port) => `http://${browserHostname(hostname)}:${port}/`,
+    async apply(plan) {
+      await engine.apply(plan);
+      gateway.routes = routeTable(plan);
+    },
+    inspect: async (bundle) => (await engine.workerd()).call("inspect", bundle, contentDigest(bundle)),
+    appliedMigrations: async (database) => (await engine.workerd()).call("appliedMigrations", database),
+    migrate: async (...args) => (await engine.workerd()).call("migrate", ...args),
+    erase: async (uid) => (await engine.workerd()).call("erase", uid),
+    close() {
+      gateway.close();
+      return engine.close();
+    },
+  };
+}

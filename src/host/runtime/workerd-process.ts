@@ -1,0 +1,101 @@
+import { ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { stripVTControlCharacters } from "node:util";
+import type * as miniflare from "miniflare";
+import { Pool } from "undici";
+import { loadFromProject } from "../../forms/project-module";
+import { RuntimeRefusal } from "../runtime-contract";
+import { Commands, Reply } from "./commands";
+import { miniflareOptions } from "./miniflare-options";
+
+export interface RuntimeOptions {
+  readonly dataDir: string;
+  /** Takes each line that Workers print, after `[name] `, and the runtime's own diagnostics. */
+  readonly log: (line: string) => void;
+  /** How long a Worker may compute without a pause before workerd is restarted. The default is 30. */
+  readonly stallSeconds?: number;
+}
+
+type Result<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
+
+/** One run of workerd. */
+export class WorkerdProcess {
+  static async start({ dataDir, log }: RuntimeOptions, onExit: () => void): Promise<WorkerdProcess> {
+    // miniflare keeps its child to itself, but hands over the child's output straight after spawning it.
+    let newest: ChildProcess;
+    const noteChild = (message: unknown) => (newest = (message as { process: ChildProcess }).process);
+    const secret = randomUUID();
+    const instance = createMiniflare({
+      ...miniflareOptions(dataDir, secret),
+      handleRuntimeStdio: () => tieToThisProcess(newest.once("exit", onExit)),
+      handleStructuredLogs: ({ message }) => linesOf(message).forEach((line) => log(line)),
+    });
+    subscribe("child_process", noteChild);
+    try {
+      const control = await instance.unsafeGetDirectURL(undefined, "Control");
+      const pool = new Pool(control.origin, { keepAliveTimeout: 1000, headersTimeout: 0 });
+      return new WorkerdProcess(await instance.unsafeGetDirectURL(), instance, pool, secret);
+    } catch (error) {
+      await instance.dispose().catch(() => undefined);
+      throw error;
+    } finally {
+      unsubscribe("child_process", noteChild);
+    }
+  }
+
+  private stopping?: Promise<void>;
+
+  private constructor(
+    /** Takes Workers' traffic, as an HTTP proxy does. */
+    readonly ingress: URL,
+    private readonly instance: miniflare.Miniflare,
+    private readonly control: Pool,
+    private readonly secret: string,
+  ) {}
+
+  async call<Name extends keyof Commands>(name: Name, ...args: Parameters<Commands[Name]>): Promise<Result<Name>> {
+    const { body } = await this.control.request({
+      method: "POST",
+      path: `/${name}`,
+      headers: { authorization: this.secret },
+      body: JSON.stringify(args),
+    });
+    const reply = (await body.json()) as Reply<Result<Name>>;
+    if ("error" in reply) throw reply.refused ? new RuntimeRefusal(reply.error) : new Error(reply.error);
+    return reply.result;
+  }
+
+  /** Calls in progress reject with the reason. */
+  stop(reason = new Error("workerd has stopped.")): Promise<void> {
+    return (this.stopping ??= this.control.destroy(reason).then(() => this.instance.dispose()));
+  }
+}
+
+/** miniflare would exit the process on a signal, cutting short the Host's own shutdown. */
+function createMiniflare(options: miniflare.MiniflareOptions): miniflare.Miniflare {
+  const { Miniflare } = loadFromProject<typeof miniflare>("miniflare");
+  const signals = ["SIGINT", "SIGTERM"] as const;
+  const before = new Set(signals.flatMap((signal) => process.listeners(signal)));
+  const instance = new Miniflare(options);
+  for (const signal of signals) {
+    for (const listener of process.listeners(signal)) if (!before.has(listener)) process.off(signal, listener);
+  }
+  return instance;
+}
+
+/** A shell waits on a pipe from this process. The pipe closes however this process ends, even by SIGKILL. */
+function tieToThisProcess(child: ChildProcess): void {
+  const reaper = spawn("/bin/sh", ["-c", `read _; kill -9 ${child.pid}`], {
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  child.once("exit", () => reaper.kill());
+}
+
+/** Splits a message into printable lines, each under the `[name] ` that the message starts with. */
+function linesOf(message: string): string[] {
+  const text = stripVTControlCharacters(message).replace(/[^\P{Cc}\n\t]/gu, "");
+  const [, prefix = "[workerd] ", rest] = /^(\[\S+\] )?(.*)$/s.exec(text) ?? [];
+  return rest.split("\n").map((line) => prefix + line);
+}

@@ -1,0 +1,162 @@
+import { env, R2Object, WorkerEntrypoint } from "cloudflare:workers";
+import type * as api from "../../../../types/worker";
+import { checkFields, checkInteger, checkList, checkText } from "./checks";
+import { failure, messageOf } from "./failure";
+import { KeySpace } from "./key-space";
+import { writeContent } from "./object-content";
+
+const MAX_KEY_BYTES = 979;
+const MAX_PUT_BYTES = 314_572_800;
+const MAX_OBJECT_BYTES = 5_368_709_120;
+const MAX_PARTS = 10_000;
+
+/** Takoform's errors, by the number that ends the message of the store's. */
+const STORE_ERRORS: Record<string, [code: string, message: string] | undefined> = {
+  10011: ["invalid_part", "Every part but the last must hold at least 5 MiB."],
+  10024: ["upload_not_found", "No such upload is open for this key."],
+  10025: ["invalid_part", "A part was not uploaded, or has another etag."],
+  10039: ["range_not_satisfiable", "The range starts at or past the end of the object."],
+  10048: ["invalid_part", "Every part but the last must have the same size."],
+};
+
+export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implements api.ObjectBucket {
+  async head(key: string): Promise<api.ObjectHead | null> {
+    const object = await env.OBJECTS.head(await this.#stored(key));
+    return object && { ...identity(object), ...contentTypeOf(object), uploadedAtMillis: object.uploaded.getTime() };
+  }
+
+  async get(key: string, options: api.ObjectGetOptions = {}): Promise<api.ObjectBody | null> {
+    const { range } = checkFields("options", options, ["range", "ifMatch", "ifNoneMatch"]);
+    if (range !== undefined) checkRange(range);
+    const object = await env.OBJECTS.get(await this.#stored(key), { range, onlyIf: condition(options) }).catch(
+      translate,
+    );
+    if (!object) return null;
+    if (!object.body) throw preconditionFailed();
+    const whole = { ...identity(object), ...contentTypeOf(object), body: object.body, partial: false };
+    if (!range) return whole;
+    const { offset, length = Infinity } = range;
+    if (offset >= object.size) translate("(10039)");
+    return { ...whole, partial: true, range: { offset, length: Math.min(length, object.size - offset) } };
+  }
+
+  async put(key: string, body: api.ObjectContent, options: api.ObjectPutOptions = {}): Promise<api.StoredObject> {
+    const stored = await this.#stored(key);
+    checkFields("options", options, ["contentLength", "contentType", "ifMatch", "ifNoneMatch"]);
+    if ((options.ifNoneMatch ?? "*") !== "*") throw new TypeError('The ifNoneMatch of a put can only be "*".');
+    const settings = { onlyIf: condition(options), ...metadata(options) };
+    const object = await writeContent(body, options.contentLength, MAX_PUT_BYTES, (stream) =>
+      env.OBJECTS.put(stored, stream, settings),
+    );
+    if (!object) throw preconditionFailed();
+    return identity(object);
+  }
+
+  async delete(key: string): Promise<void> {
+    await env.OBJECTS.delete(await this.#stored(key));
+  }
+
+  async list(options: api.PageOptions & { delimiter?: string } = {}): Promise<api.ObjectPage> {
+    const { delimiter } = checkFields("options", options, ["prefix", "limit", "cursor", "delimiter"]);
+    if (delimiter !== undefined) checkText("delimiter", delimiter, 16);
+    const keys = await KeySpace.of(this.ctx.props.target, MAX_KEY_BYTES);
+    const page = await env.OBJECTS.list({ ...(await keys.page(options)), delimiter });
+    return {
+      objects: page.objects.map((object) => ({
+        key: keys.visible(object.key),
+        ...identity(object),
+        uploadedAtMillis: object.uploaded.getTime(),
+      })),
+      ...(delimiter && { prefixes: page.delimitedPrefixes.map((prefix) => keys.visible(prefix)) }),
+      truncated: page.truncated,
+      ...(page.cursor && { cursor: await keys.cursor(page.cursor) }),
+    };
+  }
+
+  async createMultipartUpload(key: string, options: { contentType?: string } = {}): Promise<{ uploadId: string }> {
+    const settings = metadata(checkFields("options", options, ["contentType"]));
+    const { uploadId } = await env.OBJECTS.createMultipartUpload(await this.#stored(key), settings);
+    return { uploadId };
+  }
+
+  async uploadPart(
+    key: string,
+    uploadId: string,
+    partNumber: number,
+    body: api.ObjectContent,
+    options: { contentLength?: number } = {},
+  ): Promise<api.UploadedPart> {
+    const upload = await this.#upload(key, uploadId);
+    checkInteger("partNumber", partNumber, 1, MAX_PARTS);
+    const { contentLength } = checkFields("options", options, ["contentLength"]);
+    const { etag } = await writeContent(body, contentLength, MAX_OBJECT_BYTES, (stream) =>
+      upload.uploadPart(partNumber, stream).catch(translate),
+    );
+    return { partNumber, etag };
+  }
+
+  async completeMultipartUpload(key: string, uploadId: string, parts: api.UploadedPart[]): Promise<api.StoredObject> {
+    const upload = await this.#upload(key, uploadId);
+    checkList("parts", parts, 1, MAX_PARTS).reduce((previous, part) => {
+      checkText("A part's etag", checkFields("A part", part, ["partNumber", "etag"]).etag, 256);
+      return checkInteger("The next partNumber", part.partNumber, previous + 1, MAX_PARTS);
+    }, 0);
+    return identity(await upload.complete(parts).catch(translate));
+  }
+
+  async abortMultipartUpload(key: string, uploadId: string): Promise<void> {
+    await (await this.#upload(key, uploadId)).abort().catch(translate);
+  }
+
+  async #stored(key: string): Promise<string> {
+    return (await KeySpace.of(this.ctx.props.target, MAX_KEY_BYTES)).stored(key);
+  }
+
+  async #upload(key: string, uploadId: string) {
+    return env.OBJECTS.resumeMultipartUpload(await this.#stored(key), checkText("uploadId", uploadId, 256));
+  }
+}
+
+export async function eraseBucket(uid: string): Promise<void> {
+  const { prefix } = await KeySpace.of(uid, MAX_KEY_BYTES);
+  for (let truncated = true; truncated;) {
+    const page = await env.OBJECTS.list({ prefix });
+    if (page.objects.length > 0) await env.OBJECTS.delete(page.objects.map(({ key }) => key));
+    truncated = page.truncated;
+  }
+}
+
+function identity({ etag, size }: R2Object): api.StoredObject {
+  return { etag, size };
+}
+
+function contentTypeOf({ httpMetadata }: R2Object) {
+  return httpMetadata?.contentType ? { contentType: httpMetadata.contentType } : {};
+}
+
+function metadata({ contentType }: { contentType?: string }) {
+  return contentType === undefined ? {} : { httpMetadata: { contentType: checkText("contentType", contentType, 256) } };
+}
+
+function checkRange(range: api.ObjectRange): void {
+  const { offset, length = 1 } = checkFields("range", range, ["offset", "length"]);
+  checkInteger("range.offset", offset, 0, MAX_OBJECT_BYTES);
+  checkInteger("range.length", length, 1, MAX_OBJECT_BYTES);
+}
+
+function condition({ ifMatch, ifNoneMatch }: api.ObjectGetOptions) {
+  if (ifMatch !== undefined && ifNoneMatch !== undefined) throw new TypeError("Give ifMatch or ifNoneMatch, not both.");
+  // The store refuses a quoted etag, which here is simply one that does not match.
+  const etag = (what: string, value: string) => checkText(what, value, 256).replaceAll('"', "'");
+  if (ifMatch !== undefined) return { etagMatches: etag("ifMatch", ifMatch) };
+  return ifNoneMatch === undefined ? undefined : { etagDoesNotMatch: etag("ifNoneMatch", ifNoneMatch) };
+}
+
+function preconditionFailed(): Error {
+  return failure("precondition_failed", "The object is not in the state that ifMatch or ifNoneMatch asks for.");
+}
+
+function translate(error: unknown): never {
+  const known = STORE_ERRORS[/\((\d+)\)$/.exec(messageOf(error))?.[1] ?? ""];
+  throw known ? failure(...known) : error;
+}

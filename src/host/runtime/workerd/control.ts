@@ -1,0 +1,51 @@
+import { env, waitUntil, WorkerEntrypoint } from "cloudflare:workers";
+import { RuntimeRefusal } from "../../runtime-contract";
+import type { Commands, Reply } from "../commands";
+import { broker } from "./broker";
+import { eraseBucket } from "./bucket";
+import { messageOf } from "./failure";
+import { eraseNamespace } from "./kv";
+import { loadAlone, loadVersion } from "./loader";
+import { plan, report, selectVersion, setPlan } from "./plan";
+
+const commands: Commands = {
+  apply: async (next) => setPlan(next),
+  inspect: (bundle, digest) => loadAlone(bundle, digest).describe().catch(refuse),
+  appliedMigrations: (database) => env.DATABASES.getByName(database).ledger(),
+  migrate: (database, migration, sql) => env.DATABASES.getByName(database).migrate(migration, sql).catch(refuse),
+  async erase(uid) {
+    await Promise.all([
+      eraseNamespace(uid),
+      eraseBucket(uid),
+      env.DATABASES.getByName(uid).erase(),
+      broker().erase(uid),
+    ]);
+  },
+  async schedule(worker, event) {
+    const version = selectVersion(worker);
+    if (!version?.handlers.includes("scheduled")) return;
+    const run = loadVersion(version).runScheduled(event);
+    waitUntil(run.catch((error) => report(version.name, String(error))));
+  },
+  async tick() {
+    if (plan.queues.size > 0) await broker().wake();
+  },
+};
+
+function refuse(error: unknown): never {
+  // Frames in the modules that wrap the user's code are of no use to that user.
+  throw new RuntimeRefusal(messageOf(error).replace(/^Failed to start Worker:\s*|\n\s*at .*takoform:.*/g, ""));
+}
+
+/** Takes commands from the Host's process. Any program on this machine can reach the port, hence the secret. */
+export class Control extends WorkerEntrypoint {
+  async fetch(request: Request): Promise<Response> {
+    if (request.headers.get("authorization") !== env.SECRET) return new Response(null, { status: 401 });
+    const command = commands[new URL(request.url).pathname.slice(1) as keyof Commands];
+    const reply: Reply<unknown> = await Reflect.apply(command, commands, (await request.json()) as unknown[]).then(
+      (result: unknown) => ({ result }),
+      (error: unknown) => ({ error: messageOf(error), refused: error instanceof RuntimeRefusal }),
+    );
+    return Response.json(reply);
+  }
+}

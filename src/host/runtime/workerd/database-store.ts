@@ -1,0 +1,81 @@
+import { DurableObject } from "cloudflare:workers";
+import type { SqlResult } from "../../../../types/worker";
+import type { Migration } from "../../runtime-contract";
+import { messageOf } from "./failure";
+import { splitStatements, Statement } from "./sql-text";
+import { Cell, checkLimit, jsonLength, MAX_RESULT_BYTES, readRows } from "./sql-values";
+
+export interface BoundStatement {
+  readonly sql: string;
+  readonly cells: Cell[];
+}
+
+const LEDGER = "ledger";
+const TRANSACTION_CONTROL = /^(BEGIN|COMMIT|END|ROLLBACK|SAVEPOINT|RELEASE)( |$)/;
+const ROLLBACK = new Error("Rolled back on purpose");
+
+/**
+ * One database. workerd holds back each reply until the writes before it are on disk. The ledger is in the object's
+ * key-value storage, which shares the SQL's transactions and which no SQL can reach.
+ */
+export class DatabaseStore extends DurableObject {
+  run(statements: BoundStatement[], ending: "commit" | "rollback"): SqlResult[] {
+    const results: SqlResult[] = [];
+    try {
+      this.ctx.storage.transactionSync(() => {
+        let size = 0;
+        for (const statement of statements) {
+          const result = this.#execute(statement);
+          checkLimit("The result's size in bytes", (size += jsonLength(result)), MAX_RESULT_BYTES);
+          results.push(result);
+        }
+        if (ending === "rollback") throw ROLLBACK;
+      });
+    } catch (error) {
+      if (error !== ROLLBACK) throw error;
+    }
+    return results;
+  }
+
+  ledger(): Migration[] {
+    return this.ctx.storage.kv.get<Migration[]>(LEDGER) ?? [];
+  }
+
+  migrate({ path, digest }: Migration, text: string): void {
+    this.ctx.storage.transactionSync(() => {
+      for (const statement of splitStatements(text)) {
+        try {
+          this.#alter(statement);
+        } catch (error) {
+          const line = text.slice(0, statement.offset).split("\n").length;
+          throw new Error(`${path}:${line}: ${messageOf(error)}`);
+        }
+      }
+      this.ctx.storage.kv.put(LEDGER, [...this.ledger(), { path, digest }]);
+    });
+  }
+
+  erase(): Promise<void> {
+    return this.ctx.storage.deleteAll();
+  }
+
+  #alter({ sql, opening }: Statement): void {
+    if (TRANSACTION_CONTROL.test(opening)) {
+      throw new Error("Each migration file already runs in a transaction. Remove this statement.");
+    }
+    this.ctx.storage.sql.exec(sql).toArray();
+  }
+
+  #execute({ sql, cells }: BoundStatement): SqlResult {
+    const before = this.#changes();
+    const rows = readRows(this.ctx.storage.sql.exec(sql, ...cells));
+    const after = this.#changes();
+    // changes() keeps its value through statements that only read.
+    return { rows, rowsWritten: after.total === before.total ? 0 : after.latest };
+  }
+
+  #changes() {
+    const sql = "SELECT total_changes() AS total, changes() AS latest";
+    return this.ctx.storage.sql.exec<{ total: number; latest: number }>(sql).one();
+  }
+}

@@ -1,0 +1,48 @@
+import { env, WorkerEntrypoint } from "cloudflare:workers";
+import type * as api from "../../../../types/worker";
+import { utf8Length } from "./bytes";
+import { checkFields, checkList, checkString } from "./checks";
+import type { BoundStatement } from "./database-store";
+import { failure, isFailure, messageOf } from "./failure";
+import { splitStatements } from "./sql-text";
+import { checkLimit, toCell } from "./sql-values";
+
+/** SQLite tells statements apart by their first word. These can change neither the schema nor a transaction. */
+const DATA_STATEMENT = /^(EXPLAIN (QUERY PLAN )?)?(SELECT|VALUES|WITH|INSERT|REPLACE|UPDATE|DELETE)( |$)/;
+
+export class SQLiteDatabase extends WorkerEntrypoint<{ target: string }> implements api.SQLiteDatabase {
+  async execute(sql: string, params?: api.SqlValue[]): Promise<api.SqlResult> {
+    return (await this.#run([{ sql, params }], "commit"))[0];
+  }
+
+  async query(sql: string, params?: api.SqlValue[]): Promise<api.SqlResult> {
+    return { ...(await this.#run([{ sql, params }], "rollback"))[0], rowsWritten: 0 };
+  }
+
+  async transaction(statements: api.SqlStatement[]): Promise<{ results: api.SqlResult[] }> {
+    return { results: await this.#run(checkList("statements", statements, 1, 100), "commit") };
+  }
+
+  async #run(statements: api.SqlStatement[], ending: "commit" | "rollback"): Promise<api.SqlResult[]> {
+    const bound = statements.map(bind);
+    try {
+      return await env.DATABASES.getByName(this.ctx.props.target).run(bound, ending);
+    } catch (error) {
+      throw isFailure(error) ? error : failure("sql_error", messageOf(error));
+    }
+  }
+}
+
+function bind(statement: api.SqlStatement): BoundStatement {
+  const { sql, params = [] } = checkFields("A statement", statement, ["sql", "params"]);
+  checkLimit("The statement's size in bytes", utf8Length(checkString("sql", sql)), 100_000);
+  const statements = splitStatements(sql);
+  if (statements.length !== 1) throw failure("sql_error", `Give exactly one statement, not ${statements.length}.`);
+  if (!DATA_STATEMENT.test(statements[0].opening)) {
+    throw failure(
+      "sql_error",
+      "A Worker can only read and write rows. Change the schema in a migration, and group statements with transaction().",
+    );
+  }
+  return { sql: statements[0].sql, cells: checkList("params", params, 0, 100).map(toCell) };
+}

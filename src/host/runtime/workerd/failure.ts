@@ -1,0 +1,12 @@
+/** An error of Takoform's interfaces, which carry their code as the name. */
+export function failure(code: string, message: string): Error {
+  return Object.assign(new Error(message), { name: code });
+}
+
+export function isFailure(error: unknown): error is Error {
+  return error instanceof Error && /^[a-z_]+$/.test(error.name);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

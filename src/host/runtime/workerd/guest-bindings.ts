@@ -1,0 +1,100 @@
+import type { Fetcher } from "cloudflare:workers";
+import type * as api from "../../../../types/worker";
+import { transferable } from "./bytes";
+import { failure, isFailure, messageOf } from "./failure";
+
+export interface Binding {
+  readonly name: string;
+  readonly kind: string;
+  /** The supervisor's entrypoint for the target. Absent for the Forms that are not run. */
+  readonly stub: unknown;
+}
+
+type Method = (...args: unknown[]) => Promise<unknown>;
+type Settlement = Pick<api.QueueBatch, "acknowledge" | "retry" | "acknowledgeAll" | "retryAll">;
+
+const METHODS: Record<string, readonly string[]> = {
+  EdgeKVNamespace: ["get", "getWithMetadata", "put", "delete", "list"] satisfies (keyof api.EdgeKVNamespace)[],
+  ObjectBucket: [
+    "head",
+    "get",
+    "put",
+    "delete",
+    "list",
+    "createMultipartUpload",
+    "uploadPart",
+    "completeMultipartUpload",
+    "abortMultipartUpload",
+  ] satisfies (keyof api.ObjectBucket)[],
+  SQLiteDatabase: ["execute", "query", "transaction"] satisfies (keyof api.SQLiteDatabase)[],
+  AtLeastOnceQueue: ["send", "sendBatch"] satisfies (keyof api.AtLeastOnceQueue)[],
+};
+
+/** The object that a Worker finds under a binding's name. */
+export function project({ name, kind, stub }: Binding): object {
+  const notRun = (): never => {
+    throw failure("backend_unavailable", `env.${name}: the local Host stores each ${kind}, but does not run it.`);
+  };
+  switch (kind) {
+    case "ModuleWorker":
+      return projectService(stub as Fetcher);
+    case "ActorNamespace":
+      return { idFromName: notRun, newUniqueId: notRun, get: notRun } satisfies api.ActorNamespace;
+    case "DurableWorkflow":
+      return { create: async () => notRun(), get: async () => notRun() } satisfies api.DurableWorkflow;
+    default:
+      return Object.fromEntries(METHODS[kind].map((method) => [method, remote(stub, method)]));
+  }
+}
+
+/** A batch's methods. `finish` waits for the calls that the handler did not await, and refuses later ones. */
+export function projectSettlement(stub: object): { methods: Settlement; finish(): Promise<unknown> } {
+  const calls: Promise<unknown>[] = [];
+  let finished = false;
+  const track =
+    (method: keyof Settlement) =>
+    async (...args: unknown[]) => {
+      if (finished) throw failure("unknown_batch", "The batch's handler has finished.");
+      const call = remote(stub, method)(...args);
+      calls.push(call);
+      await call;
+    };
+  return {
+    methods: {
+      acknowledge: track("acknowledge"),
+      retry: track("retry"),
+      acknowledgeAll: track("acknowledgeAll"),
+      retryAll: track("retryAll"),
+    },
+    finish() {
+      finished = true;
+      return Promise.allSettled(calls);
+    },
+  };
+}
+
+function projectService(stub: Fetcher): api.ModuleWorker {
+  return {
+    async fetch(input, init) {
+      const request = new Request(input, { ...init, redirect: "manual" });
+      try {
+        return await stub.fetch(request);
+      } catch (error) {
+        throw request.signal.aborted ? error : failure("backend_unavailable", messageOf(error));
+      }
+    },
+  };
+}
+
+function remote(stub: unknown, method: string): Method {
+  return async (...args) => {
+    try {
+      return await (stub as Record<string, Method>)[method](...args.map(transferable));
+    } catch (error) {
+      // A new error has the caller's stack instead of the supervisor's.
+      const message = messageOf(error);
+      if (error instanceof TypeError || (error as Error).name === "DataCloneError") throw new TypeError(message);
+      throw failure(isFailure(error) ? error.name : "backend_unavailable", message);
+    }
+  };
+}

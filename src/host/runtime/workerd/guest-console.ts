@@ -1,0 +1,19 @@
+import name from "takoform:name";
+
+declare function addEventListener(type: "unhandledrejection", listener: (event: { reason: unknown }) => void): void;
+
+/** Starts everything that this isolate prints with its worker's name. */
+export function captureConsole(): void {
+  for (const level of ["debug", "log", "info", "warn", "error"] as const) {
+    const print = console[level].bind(console);
+    // Only the first argument can be a format string, so a string must stay in that place.
+    console[level] = (...args: unknown[]) =>
+      typeof args[0] === "string" ? print(`[${name}] ${args[0]}`, ...args.slice(1)) : print(`[${name}]`, ...args);
+  }
+  addEventListener("unhandledrejection", ({ reason }) => logUncaught(reason));
+}
+
+export function logUncaught(error: unknown): void {
+  const stack = error instanceof Error && error.stack?.replace(/\n\s*at .*takoform:.*/g, "");
+  console.error("Uncaught", stack || error);
+}

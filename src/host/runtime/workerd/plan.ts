@@ -1,0 +1,31 @@
+import type { RunningQueue, RunningVersion, RunningWorker, RuntimePlan } from "../../runtime-contract";
+import { routeTable } from "../routes";
+
+/** The plan in force. A request that has chosen its version is not affected by a change. */
+export const plan = {
+  routes: new Map<string, string>(),
+  workers: new Map<string, RunningWorker>(),
+  queues: new Map<string, RunningQueue>(),
+};
+
+export function setPlan(next: RuntimePlan): void {
+  plan.routes = routeTable(next);
+  plan.workers = new Map(next.workers.map((worker) => [worker.uid, worker]));
+  plan.queues = new Map(next.queues.map((queue) => [queue.uid, queue]));
+}
+
+/** A version, with the name of its worker. */
+export type Selection = RunningVersion & { readonly name: string };
+
+/** Draws one of a worker's deployed versions, by weight. */
+export function selectVersion(uid: string): Selection | undefined {
+  const worker = plan.workers.get(uid);
+  if (!worker) return undefined;
+  let draw = Math.random() * worker.versions.reduce((sum, { weight }) => sum + weight, 0);
+  const version = worker.versions.find(({ weight }) => (draw -= weight) < 0);
+  return version && { ...version, name: worker.name };
+}
+
+export function report(name: string, ...details: unknown[]): void {
+  console.error(`[${name}]`, ...details);
+}

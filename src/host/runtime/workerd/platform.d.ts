@@ -1,0 +1,113 @@
+// The parts of workerd's API that this folder uses. Cloudflare's full types clash with Node's.
+
+declare module "cloudflare:workers" {
+  export class RpcTarget {}
+
+  export class WorkerEntrypoint<Props = unknown, Env = unknown> {
+    protected readonly ctx: { props: Props; waitUntil(task: Promise<unknown>): void };
+    protected readonly env: Env;
+  }
+
+  type Cell = ArrayBuffer | string | number | null;
+
+  export interface SqlCursor<Row> extends Iterable<Row> {
+    one(): Row;
+    toArray(): Row[];
+  }
+
+  export class DurableObject {
+    constructor(ctx: unknown, env: unknown);
+    protected readonly ctx: {
+      storage: {
+        sql: { exec<Row = Record<string, Cell>>(sql: string, ...params: Cell[]): SqlCursor<Row> };
+        kv: { get<Value>(key: string): Value | undefined; put(key: string, value: unknown): void };
+        transactionSync<Result>(work: () => Result): Result;
+        deleteAll(): Promise<void>;
+      };
+    };
+  }
+
+  export interface Fetcher {
+    fetch(request: Request | string, init?: RequestInit): Promise<Response>;
+  }
+
+  /** An object in another isolate, where every method returns a promise. */
+  export type Remote<Target> = {
+    [Name in keyof Target]: Target[Name] extends (...args: infer Args) => infer Result
+      ? (...args: Args) => Promise<Awaited<Result>>
+      : never;
+  };
+
+  export interface WorkerCode {
+    compatibilityDate: string;
+    compatibilityFlags: string[];
+    mainModule: string;
+    modules: Record<string, object>;
+    env: unknown;
+    globalOutbound: unknown;
+  }
+
+  interface KVNamespace {
+    getWithMetadata(
+      key: string,
+      type: "arrayBuffer",
+    ): Promise<{ value: ArrayBuffer | null; metadata: Record<string, string> | null }>;
+    put(key: string, value: ArrayBuffer, options: { metadata?: object; expirationTtl?: number }): Promise<void>;
+    delete(key: string): Promise<void>;
+    list(options: object): Promise<{ keys: { name: string }[]; list_complete: boolean; cursor?: string }>;
+  }
+
+  export interface R2Object {
+    key: string;
+    etag: string;
+    size: number;
+    uploaded: Date;
+    httpMetadata?: { contentType?: string };
+    /** Absent when a condition failed. */
+    body?: ReadableStream<Uint8Array>;
+  }
+
+  interface R2Upload {
+    uploadId: string;
+    uploadPart(partNumber: number, body: ReadableStream): Promise<{ partNumber: number; etag: string }>;
+    complete(parts: object[]): Promise<R2Object>;
+    abort(): Promise<void>;
+  }
+
+  interface R2Bucket {
+    head(key: string): Promise<R2Object | null>;
+    get(key: string, options: object): Promise<R2Object | null>;
+    put(key: string, body: ReadableStream, options: object): Promise<R2Object | null>;
+    delete(keys: string | string[]): Promise<void>;
+    list(
+      options: object,
+    ): Promise<{ objects: R2Object[]; delimitedPrefixes: string[]; truncated: boolean; cursor?: string }>;
+    createMultipartUpload(key: string, options: object): Promise<R2Upload>;
+    resumeMultipartUpload(key: string, uploadId: string): R2Upload;
+  }
+
+  /** The supervisor's bindings, as miniflare-options.ts sets them. */
+  export const env: {
+    SECRET: string;
+    GUEST_SOURCE: string;
+    LOADER: { get(name: string, code: () => Promise<WorkerCode>): { getEntrypoint<Target>(): Remote<Target> } };
+    FILES: Fetcher;
+    INTERNET: Fetcher;
+    KV: KVNamespace;
+    OBJECTS: R2Bucket;
+    DATABASES: { getByName(name: string): Remote<import("./database-store").DatabaseStore> };
+    BROKER: { getByName(name: string): Remote<import("./broker").Broker> };
+  };
+
+  /** Makes a stub of one of the supervisor's entrypoints. Whoever holds it can neither read nor change its props. */
+  const entrypoints: Record<string, ((options: { props: object }) => unknown) | undefined>;
+  export { entrypoints as exports };
+
+  export function waitUntil(task: Promise<unknown>): void;
+}
+
+declare module "takoform:name" {
+  /** The name of the worker that this isolate runs. */
+  const name: string;
+  export default name;
+}

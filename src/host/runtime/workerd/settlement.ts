@@ -1,0 +1,47 @@
+import { RpcTarget } from "cloudflare:workers";
+import type { QueueMessage } from "../../../../types/worker";
+import { checkDelay } from "./checks";
+import { failure } from "./failure";
+
+export interface Outcomes {
+  acknowledge(message: QueueMessage): void;
+  retry(message: QueueMessage, delaySeconds?: number): void;
+}
+
+/** The handler's side of one batch: each message is settled once, and nothing outside the batch can be. */
+export class Settlement extends RpcTarget {
+  readonly #messages: readonly QueueMessage[];
+  readonly #unsettled: Set<QueueMessage>;
+  readonly #outcomes: Outcomes;
+
+  constructor(messages: readonly QueueMessage[], outcomes: Outcomes) {
+    super();
+    this.#messages = messages;
+    this.#unsettled = new Set(messages);
+    this.#outcomes = outcomes;
+  }
+
+  acknowledge(id: string): void {
+    this.#outcomes.acknowledge(this.#take(id));
+  }
+
+  retry(id: string, delaySeconds?: number): void {
+    checkDelay(delaySeconds);
+    this.#outcomes.retry(this.#take(id), delaySeconds);
+  }
+
+  acknowledgeAll(): void {
+    for (const { id } of this.#unsettled) this.acknowledge(id);
+  }
+
+  retryAll(delaySeconds?: number): void {
+    for (const { id } of this.#unsettled) this.retry(id, delaySeconds);
+  }
+
+  #take(id: string): QueueMessage {
+    const message = this.#messages.find((candidate) => candidate.id === id);
+    if (!message) throw failure("unknown_message", "The batch has no message with that id.");
+    if (!this.#unsettled.delete(message)) throw failure("already_settled", "The message is already settled.");
+    return message;
+  }
+}

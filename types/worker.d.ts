@@ -1,0 +1,220 @@
+// The API that a Takoform Host gives a Worker. A failed call rejects with an Error whose `name` is the code in the
+// method's comment, or `backend_unavailable`. An argument of the wrong type or shape rejects with a TypeError.
+
+/** Bytes to store or send. A string stands for its UTF-8 encoding. */
+export type Bytes = string | ArrayBuffer | ArrayBufferView;
+
+export interface PageOptions {
+  prefix?: string;
+  /** From 1 to 1,000. The default is 100. */
+  limit?: number;
+  /** The `cursor` of the page before. */
+  cursor?: string;
+}
+
+export interface KVPutOptions {
+  /** At most 1,024 bytes as JSON. */
+  metadata?: Record<string, string>;
+  /** From 60 to 315,360,000. The default is never to expire. */
+  expirationTtlSeconds?: number;
+}
+
+export interface KVEntry {
+  value: ArrayBuffer;
+  metadata?: Record<string, string>;
+}
+
+export interface KVPage {
+  keys: { name: string }[];
+  listComplete: boolean;
+  cursor?: string;
+}
+
+/** Values of up to 25 MiB under keys of up to 467 bytes (`invalid_key`). A read may lag behind any write. */
+export interface EdgeKVNamespace {
+  get(key: string): Promise<ArrayBuffer | null>;
+  getWithMetadata(key: string): Promise<KVEntry | null>;
+  /** Fails with `invalid_value`, `value_too_large` or `metadata_too_large`. */
+  put(key: string, value: Bytes, options?: KVPutOptions): Promise<void>;
+  delete(key: string): Promise<void>;
+  /** Fails with `invalid_cursor`. */
+  list(options?: PageOptions): Promise<KVPage>;
+}
+
+/** A stream needs the `contentLength` option. */
+export type ObjectContent = string | ArrayBuffer | ReadableStream<Uint8Array>;
+
+export interface ObjectRange {
+  offset: number;
+  /** The default is the rest of the object. */
+  length?: number;
+}
+
+export interface ObjectGetOptions {
+  range?: ObjectRange;
+  ifMatch?: string;
+  ifNoneMatch?: string;
+}
+
+export interface ObjectPutOptions {
+  contentLength?: number;
+  contentType?: string;
+  ifMatch?: string;
+  /** Writes only if the key is absent. */
+  ifNoneMatch?: "*";
+}
+
+export interface StoredObject {
+  etag: string;
+  /** The size of the whole object, in bytes. */
+  size: number;
+}
+
+export interface ObjectHead extends StoredObject {
+  contentType?: string;
+  uploadedAtMillis?: number;
+}
+
+export interface ObjectBody extends StoredObject {
+  body: ReadableStream<Uint8Array>;
+  contentType?: string;
+  partial: boolean;
+  range?: ObjectRange;
+}
+
+export interface ObjectPage {
+  objects: (StoredObject & { key: string; uploadedAtMillis?: number })[];
+  /** With a delimiter, the distinct beginnings of the keys that contain it. */
+  prefixes?: string[];
+  truncated: boolean;
+  cursor?: string;
+}
+
+export interface UploadedPart {
+  partNumber: number;
+  etag: string;
+}
+
+/** Objects of up to 5 GiB under keys of up to 979 bytes (`invalid_key`). A read sees every finished write. */
+export interface ObjectBucket {
+  head(key: string): Promise<ObjectHead | null>;
+  /** Fails with `precondition_failed` or `range_not_satisfiable`. */
+  get(key: string, options?: ObjectGetOptions): Promise<ObjectBody | null>;
+  /** Takes up to 300 MiB. Fails with `invalid_body`, `value_too_large` or `precondition_failed`. */
+  put(key: string, body: ObjectContent, options?: ObjectPutOptions): Promise<StoredObject>;
+  delete(key: string): Promise<void>;
+  /** Fails with `invalid_cursor`. */
+  list(options?: PageOptions & { delimiter?: string }): Promise<ObjectPage>;
+  createMultipartUpload(key: string, options?: { contentType?: string }): Promise<{ uploadId: string }>;
+  /** Parts are numbered from 1 to 10,000. Fails with `invalid_body` or `upload_not_found`. */
+  uploadPart(
+    key: string,
+    uploadId: string,
+    partNumber: number,
+    body: ObjectContent,
+    options?: { contentLength?: number },
+  ): Promise<UploadedPart>;
+  /** All parts but the last share one size, of 5 MiB or more. Fails with `invalid_part` or `upload_not_found`. */
+  completeMultipartUpload(key: string, uploadId: string, parts: UploadedPart[]): Promise<StoredObject>;
+  /** Fails with `upload_not_found`. */
+  abortMultipartUpload(key: string, uploadId: string): Promise<void>;
+}
+
+/** A BLOB is the object. There are no booleans or bigints. */
+export type SqlValue = null | number | string | { encoding: "base64"; data: string };
+
+export interface SqlStatement {
+  sql: string;
+  params?: SqlValue[];
+}
+
+export interface SqlResult {
+  rows: Record<string, SqlValue>[];
+  rowsWritten: number;
+}
+
+/** Only migrations change the schema. Calls fail with `sql_error`, `numeric_out_of_range` or `busy`. */
+export interface SQLiteDatabase {
+  /** Runs one statement and commits it. */
+  execute(sql: string, params?: SqlValue[]): Promise<SqlResult>;
+  /** Runs one statement and rolls it back. */
+  query(sql: string, params?: SqlValue[]): Promise<SqlResult>;
+  /** Commits all of 1 to 100 statements, or none. */
+  transaction(statements: SqlStatement[]): Promise<{ results: SqlResult[] }>;
+}
+
+export interface SendOptions {
+  /** From 0 to 43,200. The default is the queue's delivery delay. */
+  delaySeconds?: number;
+}
+
+/** Sends messages of up to 127,000 bytes. Calls fail with `invalid_body` or `message_too_large`. */
+export interface AtLeastOnceQueue {
+  /** Resolves to the message's id, once it is stored. */
+  send(body: Bytes, options?: SendOptions): Promise<string>;
+  /** Stores all of 1 to 100 messages (`batch_too_large`), or none. */
+  sendBatch(messages: ({ body: Bytes } & SendOptions)[]): Promise<string[]>;
+}
+
+/** Another Worker. The URL's hostname plays no part in routing, and a throw in that Worker is a 500 response. */
+export interface ModuleWorker {
+  fetch(request: Request | string, init?: RequestInit): Promise<Response>;
+}
+
+export interface ActorNamespace {
+  idFromName(name: string): string;
+  newUniqueId(): string;
+  get(id: string): { fetch(request: Request | string, init?: RequestInit): Promise<Response> };
+}
+
+export interface WorkflowInstance {
+  readonly id: string;
+  status(): Promise<{ status: string; output?: unknown; error?: unknown }>;
+  sendEvent(event: { type: string; payload?: unknown }): Promise<void>;
+  terminate(): Promise<void>;
+}
+
+export interface DurableWorkflow {
+  create(options: { id?: string; params?: unknown }): Promise<WorkflowInstance>;
+  get(id: string): Promise<WorkflowInstance>;
+}
+
+export interface ExecutionContext {
+  /** Keeps the Worker alive until the task settles. A rejection is only logged. */
+  waitUntil(task: Promise<unknown>): void;
+}
+
+export interface ScheduledEvent {
+  readonly cron: string;
+  /** The minute that matched, in milliseconds since the epoch. */
+  readonly scheduledTime: number;
+}
+
+export interface QueueMessage {
+  /** The same on every delivery. */
+  readonly id: string;
+  readonly timestampMillis: number;
+  readonly body: Uint8Array;
+  /** 1 on the first delivery. */
+  readonly attempts: number;
+}
+
+/** Messages left unsettled are acknowledged if the handler returns, and retried if it throws. */
+export interface QueueBatch {
+  readonly batchId: string;
+  /** The queue's name. */
+  readonly queue: string;
+  readonly messages: readonly QueueMessage[];
+  /** Fails with `unknown_batch`, `unknown_message` or `already_settled`, as `retry` does. */
+  acknowledge(messageId: string): Promise<void>;
+  retry(messageId: string, delaySeconds?: number): Promise<void>;
+  acknowledgeAll(): Promise<void>;
+  retryAll(delaySeconds?: number): Promise<void>;
+}
+
+/** The main module's default export. */
+export interface ExportedHandler<Env = unknown> {
+  fetch?(request: Request, env: Env, ctx: ExecutionContext): Response | Promise<Response>;
+  scheduled?(event: ScheduledEvent, env: Env, ctx: ExecutionContext): void | Promise<void>;
+  queue?(batch: QueueBatch, env: Env, ctx: ExecutionContext): void | Promise<void>;
+}
