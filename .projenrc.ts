@@ -38,6 +38,7 @@ const project = new cdk.JsiiProject({
     "p-limit@^3",
     "jsonc-parser@^3",
     "valibot@^1",
+    "semver@^7",
     "es-module-lexer@^1",
     "chokidar@^4",
     "write-file-atomic@^5",
@@ -47,6 +48,7 @@ const project = new cdk.JsiiProject({
     "cdktf-cli@^0.21.0",
     "@types/node@^20",
     "@types/mime-types",
+    "@types/semver",
     "@types/write-file-atomic",
     "esbuild@^0.28",
     "miniflare@4.20260426.0",
@@ -81,7 +83,7 @@ project.addTask("lint", {
 });
 project.testTask.exec("jest", { receiveArgs: true });
 
-project.package.addField("files", ["bin", "lib", ".jsii", "API.md", "CHANGELOG.md"]);
+project.package.addField("files", ["bin", "lib", "types", ".jsii", "API.md", "CHANGELOG.md"]);
 project.package.addField("prettier", { printWidth: 120 });
 project.gitignore.addPatterns("/.tools/", "cdktf.out/", ".takoform/", "terraform.*.tfstate*", ".terraform/");
 

@@ -5,13 +5,14 @@ import typescript from "typescript-eslint";
 /** The folders of src/, and which of the others each may import. */
 const MAY_IMPORT = {
   forms: [],
+  machine: [],
   client: ["forms"],
-  lifecycle: ["forms", "client"],
-  plugin: ["forms", "lifecycle"],
+  lifecycle: ["forms", "client", "staging"],
+  plugin: ["forms", "machine", "lifecycle"],
   staging: ["forms"],
-  constructs: ["forms", "staging"],
-  host: ["forms"],
-  cli: ["forms", "client", "host", "staging"],
+  constructs: ["forms", "machine", "staging"],
+  host: ["forms", "machine"],
+  cli: ["forms", "machine", "client", "host", "staging"],
 };
 
 /** Packages that only the named folders may import. */
@@ -38,6 +39,8 @@ export default typescript.config(
   typescript.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ["error", "smart"] } },
   { files: ["src/**"], rules: { "@typescript-eslint/explicit-module-boundary-types": "error" } },
+  // jsii needs a named interface for each construct's props, even one that adds nothing.
+  { rules: { "@typescript-eslint/no-empty-object-type": ["error", { allowInterfaces: "with-single-extends" }] } },
   { files: ["**/*.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   { files: ["test/**"], languageOptions: { globals: globals.jest } },
   ...layers,

@@ -1,6 +1,6 @@
 // Builds what jsii does not: the single-file Terraform plugin, and the code that the local Host runs inside workerd.
 // With --transpile it also writes the rest of lib/, unchecked, for a quick edit-and-test loop.
-import { readdirSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import { build } from "esbuild";
 
 const sources = readdirSync("src", { recursive: true })
@@ -20,3 +20,23 @@ await build({
   format: "esm",
   external: ["cloudflare:*", "takoform:*"],
 });
+
+const plugin = { bundle: true, platform: "node", target: "node20", minify: true, logLevel: "warning" };
+await build({
+  ...plugin,
+  entryPoints: { main: "src/plugin/main.ts", undici: "undici" },
+  outdir: "lib/plugin-bundle",
+  outExtension: { ".js": ".cjs" },
+  mainFields: ["module", "main"],
+  plugins: [
+    {
+      // Most starts of the plugin make no request, so they need not parse the HTTP client.
+      name: "undici-apart",
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^undici$/ }, ({ kind }) =>
+          kind === "entry-point" ? undefined : { path: "./undici.cjs", external: true },
+        ),
+    },
+  ],
+});
+cpSync("src/plugin/launch", "lib/plugin-bundle", { recursive: true });

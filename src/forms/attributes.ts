@@ -51,3 +51,9 @@ function parse(name: string, text: string): unknown {
     throw new Error(`${name} is not JSON (${(error as Error).message}). Build it with jsonencode().`);
   }
 }
+
+/** Terraform rewrites every string to Unicode form NFC, and to a Host that would be another space. */
+export function normalizationProblem(space: string): string | undefined {
+  if (space === space.normalize()) return undefined;
+  return `The space ${asciiJson(space)} is not in Unicode form NFC, so Terraform would alter it. Use ${asciiJson(space.normalize())}.`;
+}

@@ -1,3 +1,4 @@
+import { normalizationProblem } from "./attributes";
 import { show } from "./grammars";
 import { exactIdentity } from "./identity";
 import { asciiJson, isRecord, parseJson } from "./json";
@@ -28,6 +29,7 @@ export function parseImportId(form: Form, id: string): ImportTarget {
   const target = json ? fromJson(form, text) : fromPath(text);
   const lane = target.identity?.lane;
   const problem =
+    normalizationProblem(target.space ?? "") ??
     (target.space === undefined ? undefined : spaceProblem("Its space", target.space, lane)) ??
     (target.name === undefined && target.uid ? undefined : nameProblem("Its name", target.name, lane));
   return problem ? refuse(problem) : target;

@@ -155,7 +155,7 @@ class Checker {
       return [`${path} has ${members.length} members. The limit is ${JSON_LIMITS.members}.`];
     }
     return members.flatMap(([key, member]) => [
-      Array.isArray(value) ? undefined : grammarProblem(`A key of ${path}`, key, VAR_KEY),
+      Array.isArray(value) || this.isUnknown(key) ? undefined : grammarProblem(`A key of ${path}`, key, VAR_KEY),
       ...this.json(`${path}.${key}`, member, depth + 1),
     ]);
   }

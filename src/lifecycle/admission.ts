@@ -11,7 +11,7 @@ import { isUnknown, State, text, UNKNOWN } from "./values";
 export async function admit(session: Session, identity: Identity, config: State, planned: State): Promise<void> {
   const { form, lane } = identity;
   const wire = session.wire({ identity });
-  const artifact = form.artifact && (await localArtifact(form, planned, session.options.directory));
+  const artifact = form.artifact && localArtifact(form, planned, session.options.directory);
   const spec = artifact ? wire.locate(artifact).spec : specOf(form, config);
   const awaitsFiles = form.artifact && !artifact && config[fileListOf(form).list] !== null;
   refuseAny([

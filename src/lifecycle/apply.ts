@@ -35,7 +35,7 @@ export async function applyCreate(session: Session, form: Form, planned: State):
     session.foresight.prepareDependents(planned, identity.lane);
     const { resource, error } = await creating;
     if (resource!.failure) return unfinished(appliedState(planned, resource!), error ?? new Error(resource!.failure));
-    return { state: await finishedState(session, planned, resource!) };
+    return { state: finishedState(session, planned, resource!) };
   } catch (error) {
     if (!(error instanceof StillRunning)) return { state: null, error };
     return unfinished(pendingState(planned, error.address, error.operation), error);
@@ -56,7 +56,7 @@ export async function applyChange(session: Session, form: Form, prior: State, pl
       if (resumed?.resource && same && !resumed.resource.failure && !resumed.resource.drift)
         return { resource: resumed.resource };
       if (fence && !(form.appliesMigrations && (!same || state.relation_drift_reason))) {
-        const { spec, upload } = await payloadOf(session, identity, planned);
+        const { spec, upload } = payloadOf(session, identity, planned);
         await upload(call);
         return modify(session, fence, was, form.artifact ? was : spec, call);
       }
@@ -65,7 +65,7 @@ export async function applyChange(session: Session, form: Form, prior: State, pl
       return create(session, identity, planned, call);
     });
     if (error) return { state: refreshedState(state, resource!), error };
-    return { state: await finishedState(session, planned, resource!) };
+    return { state: finishedState(session, planned, resource!) };
   } catch (error) {
     return { state: withOperation(state, error), error };
   }
@@ -96,11 +96,11 @@ async function awaitPending(session: Session, form: Form, state: State, call: Ca
   return outcomeOf(session, address, progress, call, { spec: specOf(form, state), resumed: true });
 }
 
-async function finishedState(session: Session, planned: State, resource: Resource): Promise<State> {
+function finishedState(session: Session, planned: State, resource: Resource): State {
   const { form } = resource.identity;
   const state = appliedState(planned, resource);
   if (!form.appliesMigrations) return state;
-  return { ...state, applied_migrations: historyOf(await localArtifact(form, planned, session.options.directory)) };
+  return { ...state, applied_migrations: historyOf(localArtifact(form, planned, session.options.directory)) };
 }
 
 function withOperation(state: State, error: unknown): State {

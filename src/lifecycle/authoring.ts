@@ -1,16 +1,16 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
 import { contentDigest, LocalArtifact } from "../forms/artifact";
 import { Form } from "../forms/types";
+import { readStagedArtifact } from "../staging/artifacts";
 import { fileListOf } from "./schema";
 import { holdsUnknown, State, text, UNKNOWN } from "./values";
 
 /** The files behind a resource: those that synth staged, or those that HCL lists. Nothing if it names a digest alone. */
-export async function localArtifact(form: Form, state: State, directory: string): Promise<LocalArtifact | undefined> {
+export function localArtifact(form: Form, state: State, directory: string): LocalArtifact | undefined {
   const staged = text(state.manifest_file);
-  if (staged) return stagedArtifact(staged, directory);
+  if (staged) return readStagedArtifact(directory, staged);
   const { list, path, mediaType } = fileListOf(form);
   if (!form.artifact || !state[list] || holdsUnknown([state[list], state.main_module])) return undefined;
   const files = (state[list] as State[]).map((entry) => ({
@@ -21,16 +21,6 @@ export async function localArtifact(form: Form, state: State, directory: string)
     source: resolve(directory, entry.content_file as string),
   }));
   return { kind: form.artifact, mainModule: text(state.main_module), files };
-}
-
-async function stagedArtifact(manifestFile: string, directory: string): Promise<LocalArtifact> {
-  const json = await readFile(resolve(directory, manifestFile), "utf8").catch((error: Error) => {
-    throw new Error(
-      `Its staged files cannot be read (${error.message}). Synthesise again, or copy the whole stack folder.`,
-    );
-  });
-  const artifact = JSON.parse(json) as LocalArtifact;
-  return { ...artifact, files: artifact.files.map((file) => ({ ...file, source: resolve(directory, file.source) })) };
 }
 
 /** Fills in the size and digest of each file that HCL lists, and the digest of the whole. */
@@ -46,7 +36,7 @@ export async function withDigests(form: Form, config: State, directory: string):
   const entries: State[] = [];
   for (const entry of config[list] as State[]) entries.push({ ...entry, ...(await measure(entry, directory)) });
   const measured = { ...config, [list]: entries };
-  const digest = contentDigest((await localArtifact(form, measured, directory))!);
+  const digest = contentDigest(localArtifact(form, measured, directory)!);
   if ((text(config.manifest_digest) ?? digest) !== digest) {
     throw new Error(
       `manifest_digest is ${text(config.manifest_digest)}, but the files give ${digest}. Remove manifest_digest.`,

@@ -32,13 +32,9 @@ export function importLine(resource: Resource): string {
 }
 
 /** The spec to send for a plan, and the upload that must come first. */
-export async function payloadOf(
-  session: Session,
-  identity: Identity,
-  planned: State,
-): Promise<ReturnType<Wire["locate"]>> {
+export function payloadOf(session: Session, identity: Identity, planned: State): ReturnType<Wire["locate"]> {
   const { form } = identity;
-  const artifact = form.artifact && (await localArtifact(form, planned, session.options.directory));
+  const artifact = form.artifact && localArtifact(form, planned, session.options.directory);
   if (artifact) return session.wire({ identity }).locate(artifact);
   const known = Object.entries(specOf(form, planned)).filter(([, value]) => !isUnknown(value));
   return { spec: Object.fromEntries(known), upload: async () => undefined };
@@ -46,7 +42,7 @@ export async function payloadOf(
 
 /** Brings the planned resource into being, or takes up the one that an interrupted deploy made. */
 export async function create(session: Session, identity: Identity, planned: State, call: Call): Promise<Outcome> {
-  const { spec, upload } = await payloadOf(session, identity, planned);
+  const { spec, upload } = payloadOf(session, identity, planned);
   const uploaded = unattended(upload(call));
   const pinned = text(planned.name);
   for (let ordinal = 0; ; ordinal++) {

@@ -56,7 +56,7 @@ export async function planChange(session: Session, form: Form, prior: State, wri
     ...["name", "space", "secret_versions", ...(prior.offering === null ? [] : ["offering"])].filter(differs),
     ...changes.filter(({ field }) => !field.mutable && !form.appliesMigrations).map(({ attribute }) => attribute),
     ...(prior.relation_drift_reason !== null && !repins ? ["relation_drift_reason"] : []),
-    ...((await isStuckOnItsSource(session, form, prior, planned)) ? ["failure_reason"] : []),
+    ...(isStuckOnItsSource(session, form, prior, planned) ? ["failure_reason"] : []),
   ];
   if (replace.length > 0) refuseUnsafeReplacement(session, form, prior, config, replace);
 
@@ -66,8 +66,7 @@ export async function planChange(session: Session, form: Form, prior: State, wri
   if (!acts) return { planned, replace };
 
   const sameDatabase = !differs("database") && !differs("space") && prior.relation_drift_reason === null;
-  const set =
-    Array.isArray(prior.applied_migrations) && sameDatabase && (await localArtifact(form, planned, directory));
+  const set = Array.isArray(prior.applied_migrations) && sameDatabase && localArtifact(form, planned, directory);
   if (set) checkHistory(prior.applied_migrations as AppliedMigration[], set);
   const lacking = form.artifact ? ["manifest_digest", "artifact"].filter((name) => planned[name] === null) : [];
   const open = [...outcomeAttributes(form), ...lacking, ...(unfinished || form.appliesMigrations ? ["uid"] : [])];
@@ -111,9 +110,9 @@ function fileList(form: Form, prior: State, config: State, changed: boolean): St
 }
 
 /** A Host that could not fetch an artifact only ever tries the same URL, so a corrected one needs a new resource. */
-async function isStuckOnItsSource(session: Session, form: Form, prior: State, planned: State): Promise<boolean> {
+function isStuckOnItsSource(session: Session, form: Form, prior: State, planned: State): boolean {
   const artifact =
-    form.artifact && prior.failure_reason !== null && (await localArtifact(form, planned, session.options.directory));
+    form.artifact && prior.failure_reason !== null && localArtifact(form, planned, session.options.directory);
   if (!artifact) return false;
   return !isDeepStrictEqual(
     session.wire(addressOf(form, prior)).locate(artifact).spec.artifact,

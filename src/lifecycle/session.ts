@@ -4,8 +4,10 @@ import { HostClient } from "../client/host-client";
 import { Timing } from "../client/retry";
 import { HostOptions, resolveSettings } from "../client/settings";
 import { Address, Call, Wire } from "../client/types";
+import { normalizationProblem } from "../forms/attributes";
 import { sha256 } from "../forms/json";
 import { Form } from "../forms/types";
+import { refuseAny } from "../forms/validate";
 import { Declarations } from "./declared";
 import { Foresight } from "./foresight";
 import { Holdings } from "./holdings";
@@ -52,6 +54,7 @@ export class Session {
   defaultSpace(): string {
     const { space } = this.client.settings;
     if (space === undefined) throw new Error("It has no space. Set TAKOFORM_SPACE, or space on TakoformProvider.");
+    refuseAny([normalizationProblem(space)]);
     return space;
   }
 

@@ -1,0 +1,84 @@
+import { ITakoformReference } from "../core/reference";
+import { PlacementProps } from "../core/resource-props";
+import { Code } from "../files/code";
+import { ConsumerOptions } from "../forms/queue-consumer";
+import { AssetRouting, EnvironmentOptions, Handler } from "../forms/version-options";
+
+/** A folder of static files. */
+export interface AppAssets extends AssetRouting {
+  /** The folder. Files that may be private stay out, and so do those that `.takoformignore` lists. */
+  readonly directory: string;
+}
+
+export interface WorkerAppProps extends PlacementProps, EnvironmentOptions {
+  /** The Worker's code. */
+  readonly code: Code;
+
+  /**
+   * The worker's name on the Host. The names of the other resources follow from it.
+   * @default - derived from the stack and construct path
+   */
+  readonly name?: string;
+
+  /**
+   * The handlers that the code exports.
+   * @default - found by loading the code at synth
+   */
+  readonly handlers?: Handler[];
+
+  /**
+   * Static files to serve.
+   * @default - none
+   */
+  readonly assets?: AppAssets;
+
+  /**
+   * Resources in `env`, by name: KV namespaces, buckets, databases, queues, other Workers, actors and workflows.
+   * @default - none
+   */
+  readonly bindings?: Record<string, ITakoformReference>;
+
+  /**
+   * Schedules for the `scheduled` handler, each five numeric fields in UTC.
+   * @default - none
+   */
+  readonly crons?: string[];
+
+  /**
+   * DNS names of yours to serve it at.
+   * @default - none
+   */
+  readonly domains?: string[];
+
+  /**
+   * Queues for the `queue` handler.
+   * @default - none
+   */
+  readonly consumers?: ConsumerOptions[];
+
+  /**
+   * Whether the Host gives it a public address.
+   * @default - true if it has the `fetch` handler
+   */
+  readonly endpoint?: boolean;
+
+  /**
+   * Sends this share of traffic, from 0 to 100, to the code and settings given here, while the version that was last
+   * deployed without this prop keeps the rest. Remove it to promote; set it to 0 to roll back.
+   * @default - all traffic goes to the code given here
+   */
+  readonly canaryPercent?: number;
+
+  /**
+   * A shell command to run in the project's folder whenever the deployment changes, with the URL in TAKOFORM_URL. If it
+   * fails, so does the deploy, and the next one runs it again. It adds the `hashicorp/null` provider to the stack.
+   * @default - none
+   */
+  readonly afterDeploy?: string;
+
+  /**
+   * Where synth writes the `Env` type. An empty string writes nothing.
+   * @default - `worker.env.d.ts` beside an entry `worker.ts`, and nothing for JavaScript
+   */
+  readonly envTypesFile?: string;
+}

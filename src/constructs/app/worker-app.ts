@@ -1,0 +1,190 @@
+import { Fn, TerraformResource, TerraformStack, Token } from "cdktf";
+import { Construct } from "constructs";
+import { TOTAL_WEIGHT } from "../../forms/catalog";
+import { show } from "../../forms/grammars";
+import { sha256 } from "../../forms/json";
+import { at } from "../core/errors";
+import { Registry } from "../core/registry";
+import { TakoformResource } from "../core/resource";
+import { placementOf } from "../core/resource-props";
+import { afterSynthesis } from "../core/synthesis";
+import { IModuleWorker, ModuleWorker } from "../forms/module-worker";
+import { QueueConsumer } from "../forms/queue-consumer";
+import { StaticAssetBundle } from "../forms/static-asset-bundle";
+import { Handler } from "../forms/version-options";
+import { WorkerBundle } from "../forms/worker-bundle";
+import { WorkerCronTrigger } from "../forms/worker-cron-trigger";
+import { WorkerCustomDomain } from "../forms/worker-custom-domain";
+import { WorkerDeployment } from "../forms/worker-deployment";
+import { WorkerEndpoint } from "../forms/worker-endpoint";
+import { WorkerVersion } from "../forms/worker-version";
+import { runAfterDeploy } from "./after-deploy";
+import { envTypesFile, writeEnvTypes } from "./env-types";
+import { release } from "./release";
+import { WorkerAppProps } from "./worker-app-props";
+
+/** A deployed Worker with a URL, from one source file. It makes the constructs of all the Forms that this takes. */
+export class WorkerApp extends Construct implements IModuleWorker {
+  readonly kind = "ModuleWorker";
+
+  /** The worker's lasting identity. */
+  readonly worker: ModuleWorker;
+
+  /** The code. During a rollout, that of the previous version. */
+  readonly bundle: WorkerBundle;
+
+  /** The static files. During a rollout, those of the previous version. */
+  readonly assets?: StaticAssetBundle;
+
+  /** The version. During a rollout, the previous one. */
+  readonly version: WorkerVersion;
+
+  /** During a rollout, the new version. */
+  readonly canaryVersion?: WorkerVersion;
+
+  /** What divides the traffic. */
+  readonly deployment: WorkerDeployment;
+
+  /** The address that the Host assigns. */
+  readonly endpoint?: WorkerEndpoint;
+
+  /** One for each of `domains`. */
+  readonly domains: WorkerCustomDomain[];
+
+  /** One for each of `crons`. */
+  readonly crons: WorkerCronTrigger[];
+
+  /** One for each of `consumers`. */
+  readonly consumers: QueueConsumer[];
+
+  /** The `null_resource` that runs `afterDeploy`. */
+  readonly afterDeploy?: TerraformResource;
+
+  constructor(scope: Construct, id: string, props: WorkerAppProps) {
+    super(scope, id);
+    const canaryWeight = at(this, () => checkProps(props));
+    const placement = placementOf(props);
+    const owner = props.name ?? this.node.path;
+    const worker = (this.worker = new ModuleWorker(this, "Worker", { ...placement, name: props.name }));
+
+    const stable = release(this, worker, props, owner, canaryWeight !== undefined);
+    const canary = canaryWeight
+      ? release(new Construct(this, "Canary"), worker, props, `${owner}/canary`, false)
+      : undefined;
+    [this.bundle, this.assets, this.version, this.canaryVersion] = [
+      stable.bundle,
+      stable.assets,
+      stable.version,
+      canary?.version,
+    ];
+    const versions = [
+      { workerVersion: stable.version, weight: TOTAL_WEIGHT - (canaryWeight ?? 0) },
+      ...(canary ? [{ workerVersion: canary.version, weight: canaryWeight! }] : []),
+    ];
+    const attached = { ...placement, worker };
+    this.deployment = new WorkerDeployment(this, "Deployment", {
+      ...attached,
+      versions: versions.filter(({ weight }) => weight > 0),
+    });
+
+    if (props.endpoint ?? stable.handlers.includes(Handler.FETCH))
+      this.endpoint = new WorkerEndpoint(this, "Endpoint", attached);
+    this.domains = this.each(
+      "Domain",
+      props.domains,
+      domainKey,
+      (child, hostname) => new WorkerCustomDomain(this, child, { ...attached, hostname }),
+    );
+    this.crons = this.each(
+      "Cron",
+      props.crons,
+      (cron) => cron,
+      (child, cron) => new WorkerCronTrigger(this, child, { ...attached, cron }),
+    );
+    this.consumers = this.each(
+      "Consumer",
+      props.consumers,
+      ({ queue }) => this.queueKey(queue?.name),
+      (child, options) => new QueueConsumer(this, child, { ...options, ...attached }),
+    );
+
+    if (props.afterDeploy !== undefined) {
+      const addresses = [...(this.endpoint ? [this.endpoint] : []), ...this.domains];
+      this.afterDeploy = runAfterDeploy(this, "AfterDeploy", {
+        command: props.afterDeploy,
+        deployment: this.deployment,
+        url: addresses.length > 0 ? this.url : undefined,
+        dependsOn: [...addresses, ...this.crons, ...this.consumers],
+      });
+    }
+    const types = envTypesFile(props);
+    if (types) afterSynthesis(TerraformStack.of(this), () => at(this, () => writeEnvTypes(types, props)));
+  }
+
+  get name(): string {
+    return this.worker.name;
+  }
+
+  get workerName(): string {
+    return this.worker.name;
+  }
+
+  /** The endpoint's hostname, or without an endpoint the first of `domains`. */
+  get hostname(): string {
+    if (this.endpoint) return this.endpoint.hostname;
+    if (this.domains.length > 0) return Fn.trimsuffix(Fn.lower(this.domains[0].hostname), ".");
+    throw new Error(
+      `[${this.node.path}] It has no address. Export a fetch handler, and keep its endpoint or give it a domain.`,
+    );
+  }
+
+  /** Exactly `https://`, the hostname, and `/`. */
+  get url(): string {
+    return this.endpoint?.url ?? `https://${this.hostname}/`;
+  }
+
+  /**
+   * Says that this construct was renamed or moved within its stack, so that it keeps its resources and its URL.
+   * @param previousPath its old ids from the stack down, joined by slashes, such as `Backend/Api`
+   */
+  movedFrom(previousPath: string): void {
+    TakoformResource.recordMove(this, previousPath);
+  }
+
+  /** Makes a child for each item. Its id follows from what the item is, so that the order of the list does not matter. */
+  private each<Item, Child>(
+    prefix: string,
+    items: Item[] = [],
+    keyOf: (item: Item) => string,
+    make: (id: string, item: Item) => Child,
+  ): Child[] {
+    return items.map((item, index) => {
+      const key = keyOf(item);
+      const id = `${prefix}-${Token.isUnresolved(key) ? index : sha256(String(key)).slice(0, 8)}`;
+      if (this.node.tryFindChild(id))
+        throw new Error(`[${this.node.path}] ${prefix.toLowerCase()}s lists ${show(key)} twice. Remove one.`);
+      return make(id, item);
+    });
+  }
+
+  private queueKey(name: string): string {
+    const target = Registry.of(this).target(name);
+    return target ? (target.name ?? target.construct.node.id) : name;
+  }
+}
+
+function domainKey(hostname: string): string {
+  return Token.isUnresolved(hostname) ? hostname : hostname.toLowerCase().replace(/\.$/, "");
+}
+
+/** Checks what no Form's construct will, and returns the canary's weight. */
+function checkProps({ code, canaryPercent }: WorkerAppProps): number | undefined {
+  if (!code) throw new Error('code is required, such as Code.fromEntry("src/worker.ts").');
+  if (canaryPercent === undefined) return undefined;
+  const weight = (canaryPercent * TOTAL_WEIGHT) / 100;
+  if (canaryPercent >= 0 && canaryPercent <= 100 && Math.abs(weight - Math.round(weight)) < 1e-6)
+    return Math.round(weight);
+  throw new Error(
+    `canaryPercent is ${show(canaryPercent)}. It must be a plain number from 0 to 100, in steps of 0.01.`,
+  );
+}

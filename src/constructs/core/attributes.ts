@@ -1,0 +1,96 @@
+import { IConstruct } from "constructs";
+import { Attributes, toAttributes } from "../../forms/attributes";
+import { isUpdatable } from "../../forms/catalog";
+import { sha256 } from "../../forms/json";
+import { mapSpec, references } from "../../forms/spec";
+import { Form, Spec } from "../../forms/types";
+import { LoadedArtifact, manifestFile } from "../../staging/artifacts";
+import { Member, Registry } from "./registry";
+import { DataResourceProps, RevisionProps, TakoformResourceProps, UpdatableResourceProps } from "./resource-props";
+import { jsonText, literal, literals } from "./text";
+
+/** The props that constructs hand to their base class: the spec's fields under their own names, and these. */
+export interface InternalProps extends UpdatableResourceProps, DataResourceProps, RevisionProps {
+  /** Reads the files of an artifact Form. */
+  readonly loadFiles?: (construct: IConstruct) => LoadedArtifact;
+  readonly secretVariables?: Record<string, string>;
+  readonly secretVersions?: Record<string, string>;
+}
+
+export function specFromProps(
+  construct: IConstruct,
+  form: Form,
+  props: InternalProps,
+): Pick<Member, "spec" | "artifact"> {
+  const written = Object.fromEntries(Object.entries(props).filter(([name]) => Object.hasOwn(form.fields, name)));
+  const spec = mapSpec(form.fields, written, (field, value) => {
+    if (field.type !== "reference" || value === undefined) return value;
+    const kind = (value as Spec | null)?.kind;
+    if (kind === field.kind) return (value as Spec).name;
+    throw new Error(
+      `A ${field.kind} is needed, not ${kind ? `a ${kind as string}` : typeof value}. Pass one, or use ${field.kind}.fromName.`,
+    );
+  });
+  if (!form.artifact) return { spec };
+  if ([props.loadFiles, spec.manifestDigest, spec.artifact].filter(Boolean).length !== 1) {
+    throw new Error(
+      `Give exactly one of ${form.artifact === "WorkerBundle" ? "code" : "directory"}, manifestDigest and artifact.`,
+    );
+  }
+  const artifact = props.loadFiles?.(construct);
+  return { spec: artifact ? { manifestDigest: artifact.digest } : spec, artifact };
+}
+
+export function attributesOf(
+  member: Member,
+  given: TakoformResourceProps,
+  registry: Registry,
+  providerSpace?: string,
+): Attributes {
+  const props: InternalProps = given;
+  const { form, spec, construct } = member;
+  const [parent] = references(form, spec);
+  const files = form.appliesMigrations ? registry.target(spec.migrationSet)?.artifact : member.artifact;
+  const settings = {
+    ...(props.name === undefined ? naming(member, props, parent?.name) : { name: props.name }),
+    space: props.space ?? registry.target(parent?.name)?.construct.space ?? providerSpace,
+    offering: props.offering,
+    construct_path: construct.node.path,
+    create_timeout: props.createTimeout,
+    update_timeout: isUpdatable(form) ? props.updateTimeout : undefined,
+    delete_timeout: props.deleteTimeout,
+    deletion_protection: form.holdsData && (props.deletionProtection ?? true),
+    manifest_file:
+      files && (form.artifact || registry.target(spec.migrationSet)?.stack === member.stack)
+        ? manifestFile(files)
+        : undefined,
+    secret_variables: nonEmpty(props.secretVariables),
+    secret_versions: nonEmpty(props.secretVersions),
+  };
+  const escaped = mapSpec(form.fields, spec, (field, value) =>
+    field.type === "string" && typeof value === "string" ? literal(value) : value,
+  );
+  const fields = Object.entries(toAttributes(form.fields, escaped, jsonText));
+  return {
+    ...literals(settings),
+    ...Object.fromEntries(fields.filter(([name, value]) => value !== null && !isDefault(name, value))),
+  };
+}
+
+/** How the plugin names a resource that was given no name. */
+function naming({ form, construct }: Member, props: InternalProps, parent?: string): Attributes {
+  const { path } = construct.node;
+  if (form.role === "revision") return { revision_owner: props.revisionOwner ?? path };
+  if (parent === undefined) return { default_name: path };
+  const role = form.slug.replace(/^(worker|queue|sqlite)-/, "");
+  return { default_name: form.onePer ? `${parent}-${role}` : `${parent}-${role}-${sha256(path).slice(0, 8)}` };
+}
+
+function nonEmpty(map?: Record<string, string>): Record<string, string> | undefined {
+  return map && Object.keys(map).length > 0 ? map : undefined;
+}
+
+/** An empty list of bindings or secrets is noise in a plan. */
+function isDefault(name: string, value: unknown): boolean {
+  return name !== "handlers" && Array.isArray(value) && value.length === 0;
+}

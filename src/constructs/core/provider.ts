@@ -1,0 +1,133 @@
+import { resolve } from "node:path";
+import { TerraformProvider, TerraformStack, Token } from "cdktf";
+import { Construct } from "constructs";
+import { normalizationProblem } from "../../forms/attributes";
+import { formOf } from "../../forms/catalog";
+import { sha256 } from "../../forms/json";
+import { laneOf } from "../../forms/lanes";
+import { refuseAny, spaceProblem } from "../../forms/validate";
+import { saveToken } from "../../machine/tokens";
+import { PROVIDER_SOURCE, PROVIDER_VERSION } from "../../staging/launcher";
+import { at } from "./errors";
+import { Registry } from "./registry";
+import { afterSynthesis } from "./synthesis";
+import { literals } from "./text";
+
+/** A lane: one version of the Host API. */
+export enum HostApi {
+  V1ALPHA3 = "v1alpha3",
+  V1BETA1 = "v1beta1",
+  V1 = "v1",
+  V2 = "v2",
+}
+
+export interface TakoformProviderProps {
+  /**
+   * The Host's origin: `https://…`, or `http://…` on loopback.
+   * @default - TAKOFORM_ENDPOINT, read at deploy
+   */
+  readonly endpoint?: string;
+
+  /**
+   * The space of the resources that name none.
+   * @default - TAKOFORM_SPACE, read at deploy
+   */
+  readonly space?: string;
+
+  /**
+   * The bearer token. Synth keeps it out of its output, in a file under `~/.cdktf-takoform` that only you can read, so
+   * another machine that applies that output needs TAKOFORM_TOKEN.
+   * @default - TAKOFORM_TOKEN, read at deploy
+   */
+  readonly token?: string;
+
+  /**
+   * The lane of new resources. Those in state stay on their own.
+   * @default - TAKOFORM_HOST_API, or else the first that the Host serves of v1beta1, v1, v2, v1alpha3
+   */
+  readonly hostApi?: HostApi;
+
+  /**
+   * On v2, the URL of an S3-compatible bucket, with any key prefix, to publish code, assets and migrations to. The Host
+   * fetches them anonymously, so anyone who knows a digest can read them too.
+   * @default - TAKOFORM_ARTIFACT_STORE; without it nothing is published
+   */
+  readonly artifactStore?: string;
+
+  /**
+   * On v2, the URL under which the Host finds what is in `artifactStore`. Set alone, it is the base under which the
+   * Host's operator has seeded the output of `takoform artifacts export`.
+   * @default - TAKOFORM_ARTIFACT_PUBLIC_URL, or else the store's own URL
+   */
+  readonly artifactPublicUrl?: string;
+
+  /**
+   * On a Host with Offerings, the id of the one that new resources take, by Form.
+   * @default - the only one that the Host has for the Form
+   */
+  readonly offerings?: Record<string, string>;
+
+  /**
+   * Tells this provider from others in the stack. Resources choose it with `provider`.
+   * @default - this is the stack's default provider
+   */
+  readonly alias?: string;
+}
+
+/** The connection to one Takoform Host. It stages its own Terraform plugin, so there is nothing to install. */
+export class TakoformProvider extends TerraformProvider {
+  /** The space given in props. */
+  readonly space?: string;
+
+  /** The lane given in props. */
+  readonly hostApi?: HostApi;
+
+  private readonly props: TakoformProviderProps;
+  private readonly tokenId?: string;
+  private aliasName?: string;
+
+  constructor(scope: Construct, id: string, props: TakoformProviderProps = {}) {
+    super(scope, id, {
+      terraformResourceType: "takoform",
+      terraformProviderSource: PROVIDER_SOURCE,
+      terraformGeneratorMetadata: { providerName: "takoform", providerVersion: PROVIDER_VERSION },
+    });
+    const { space, token, hostApi } = props;
+    at(this, () => {
+      const lane = hostApi && laneOf(hostApi);
+      Object.keys(props.offerings ?? {}).forEach(formOf);
+      if (space !== undefined && !Token.isUnresolved(space))
+        refuseAny([spaceProblem("space", space, lane), normalizationProblem(space)]);
+    });
+    Registry.of(this).providers.push(this);
+    this.props = props;
+    this.space = space;
+    this.hostApi = hostApi;
+    this.aliasName = props.alias;
+    // The id covers the endpoint, so that output from an earlier synth never pairs its Host with another one's token.
+    const tokenId =
+      token && !Token.isUnresolved(token) ? sha256(`${resolve()}\n${this.node.path}\n${props.endpoint}`) : undefined;
+    this.tokenId = tokenId;
+    // Attributes have their keys rewritten to snake case, and overrides do not.
+    if (props.offerings) this.addOverride("offerings", literals(props.offerings));
+    afterSynthesis(TerraformStack.of(this), () => tokenId && saveToken(tokenId, token!));
+  }
+
+  get alias(): string | undefined {
+    return this.aliasName;
+  }
+
+  set alias(value: string | undefined) {
+    this.aliasName = value;
+  }
+
+  toHclTerraform(): unknown {
+    throw new Error("Takoform constructs synthesise to JSON only. Leave out --hcl.");
+  }
+
+  protected synthesizeAttributes(): Record<string, unknown> {
+    const { endpoint, space, hostApi, artifactStore, artifactPublicUrl } = this.props;
+    const token = this.tokenId ? { tokenId: this.tokenId } : { token: this.props.token || undefined };
+    return literals({ endpoint, space, hostApi, artifactStore, artifactPublicUrl, ...token });
+  }
+}

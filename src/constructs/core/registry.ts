@@ -1,0 +1,80 @@
+import { TerraformProvider, TerraformStack } from "cdktf";
+import { IConstruct } from "constructs";
+import { Form, Spec } from "../../forms/types";
+import { LoadedArtifact } from "../../staging/artifacts";
+import type { TakoformResource } from "./resource";
+
+/** A resource, and what it declares. */
+export interface Member {
+  readonly construct: TakoformResource;
+  readonly stack: TerraformStack;
+  readonly form: Form;
+  /** Its references are names, which for a construct is the token of its `name`. */
+  readonly spec: Spec;
+  readonly name?: string;
+  /** The space that it or what it refers to was given. */
+  readonly space?: string;
+  readonly artifact?: LoadedArtifact;
+}
+
+/** The Takoform resources of one app, indexed so that what one needs to know of the others takes constant time. */
+export class Registry {
+  private static readonly byRoot = new WeakMap<IConstruct, Registry>();
+
+  static of(construct: IConstruct): Registry {
+    const registry = Registry.byRoot.get(construct.node.root) ?? new Registry();
+    Registry.byRoot.set(construct.node.root, registry);
+    return registry;
+  }
+
+  readonly members: Member[] = [];
+  readonly providers: TerraformProvider[] = [];
+  /** The path within its stack that a construct had before it was moved. */
+  readonly moves = new Map<IConstruct, string>();
+  private readonly byToken = new Map<string, Member>();
+  private readonly indexes = new Map<string, Map<string, Member[]>>();
+
+  add(member: Member): void {
+    this.members.push(member);
+    this.indexes.clear();
+  }
+
+  noteToken(token: string, member: Member): void {
+    this.byToken.set(token, member);
+  }
+
+  /** The construct behind a reference, unless it was made by name. */
+  target(name: unknown): Member | undefined {
+    return this.byToken.get(name as string);
+  }
+
+  /** Equal for two references to one resource. Stacks may use different Hosts, so a bare name counts within its own. */
+  keyOf(from: Member, name: unknown): string {
+    const target = this.target(name);
+    return `${scopeOf(target ?? from)}/${target?.name ?? (name as string)}`;
+  }
+
+  /** The members of a Form whose reference `field` is to the same resource as the given one. */
+  referrers(kind: string, field: string, from: Member, name: unknown): Member[] {
+    const keyOf = (member: Member) => (member.form.kind === kind ? this.keyOf(member, member.spec[field]) : undefined);
+    return this.sharing(`${kind}.${field}`, keyOf, this.keyOf(from, name));
+  }
+
+  /** The members with a given key, under a named way of keying them. */
+  sharing(index: string, keyOf: (member: Member) => string | undefined, key: string | undefined): Member[] {
+    if (!this.indexes.has(index)) {
+      const groups = new Map<string, Member[]>();
+      for (const member of this.members) {
+        const own = keyOf(member);
+        if (own !== undefined) groups.set(own, [...(groups.get(own) ?? []), member]);
+      }
+      this.indexes.set(index, groups);
+    }
+    return (key === undefined ? undefined : this.indexes.get(index)!.get(key)) ?? [];
+  }
+}
+
+/** Where a member's name must be unique. */
+export function scopeOf({ stack, construct, space }: Member): string {
+  return `${stack.node.path}/${construct.provider?.alias ?? ""}/${space ?? ""}`;
+}

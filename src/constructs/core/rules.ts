@@ -1,0 +1,131 @@
+import { Token } from "cdktf";
+import { artifactProblems } from "../../forms/artifact";
+import { show } from "../../forms/grammars";
+import { defaultIdentity } from "../../forms/identity";
+import { LANES } from "../../forms/lanes";
+import { deploymentsNeeded, materialize, references } from "../../forms/spec";
+import { Lane, Spec } from "../../forms/types";
+import { nameProblem, spaceProblem, specProblems } from "../../forms/validate";
+import { deploymentOf, versionsOf } from "./edges";
+import { Member, Registry, scopeOf } from "./registry";
+
+type Problem = string | undefined;
+type Rule = (member: Member, registry: Registry, lane?: Lane) => Problem | Problem[];
+
+const pathOf = (member: Member) => member.construct.node.path;
+const known = (value: unknown) => value !== undefined && !Token.isUnresolved(value);
+
+/** What is wrong with one resource taken alone. Without a lane, only what every lane refuses. */
+export function ownProblems({ form, name, space, spec, artifact }: Member, lane?: Lane): Problem[] {
+  if (lane && !defaultIdentity(form, lane))
+    return [`Lane ${lane.name} has no ${form.kind}. Set hostApi to a later lane.`];
+  return [
+    known(name) ? nameProblem("name", name, lane) : undefined,
+    known(space) ? spaceProblem("space", space, lane) : undefined,
+    ...(artifact ? [] : specProblems(form, spec, { lane, isUnknown: Token.isUnresolved })),
+  ];
+}
+
+const filesFitTheLane: Rule = ({ artifact }, _, lane) => {
+  const problems = artifact ? artifactProblems(artifact, lane ?? LANES[0]) : [];
+  const roomier = problems.length > 0 && LANES.find((each) => artifactProblems(artifact!, each).length === 0);
+  const pin = roomier ? ` Or set hostApi to ${roomier.name}, which can carry them.` : "";
+  return problems.length > 0
+    ? `${problems.join("\n")}\nChange these files, or list them in .takoformignore.${pin}`
+    : undefined;
+};
+
+const nameIsFree: Rule = (member, registry, lane) => {
+  const acrossForms = lane?.wire === "v2";
+  const keyOf = (each: Member) => each.name && `${scopeOf(each)}/${acrossForms ? "" : each.form.kind}/${each.name}`;
+  const [first = member] = registry.sharing(`name ${acrossForms}`, keyOf, keyOf(member));
+  return first === member ? undefined : `${pathOf(first)} is also named ${show(member.name)}. Rename one.`;
+};
+
+const hostnameIsFree: Rule = (member, registry) => {
+  const keyOf = ({ form, spec, stack, construct }: Member) =>
+    form.fields.hostname &&
+    `${stack.node.path}/${construct.provider?.alias}/${materialize(form, spec, LANES[0]).hostname as string}`;
+  const [first = member] = registry.sharing("hostname", keyOf, keyOf(member));
+  return first === member ? undefined : `${pathOf(first)} also claims ${show(member.spec.hostname)}. Remove one.`;
+};
+
+const onlyOne: Rule = (member, registry) => {
+  const { kind, onePer } = member.form;
+  const [first = member] = onePer ? registry.referrers(kind, onePer, member, member.spec[onePer]) : [];
+  return first === member ? undefined : `A ${onePer} has one ${kind}, and this one's is ${pathOf(first)}. Remove one.`;
+};
+
+const sameSpace: Rule = (member, registry) =>
+  references(member.form, member.spec).map(({ name }) => {
+    const target = registry.target(name);
+    if (!target || !known(target.space) || !known(member.space) || target.space === member.space) return undefined;
+    return `It is in space ${show(member.space)}, and ${pathOf(target)} in ${show(target.space)}. References stay within a space.`;
+  });
+
+const handlerIsDeployed: Rule = (member, registry, lane) =>
+  deploymentsNeeded(member.form, member.spec).flatMap(({ worker, handler }) => {
+    const deployment = deploymentOf(registry, member, worker);
+    const owned = registry.target(worker);
+    if (!deployment && owned) {
+      return `It needs a deployment of ${pathOf(owned)}, and there is none. Add a WorkerDeployment; if another app makes it, use ModuleWorker.fromName.`;
+    }
+    const serves = ({ handlers, assets }: Spec) =>
+      !known(handlers) ||
+      (handlers as string[]).includes(handler) ||
+      (handler === "fetch" && assets && lane?.codelessVersions);
+    return (deployment ? versionsOf(registry, deployment) : [])
+      .filter((version) => !serves(version.spec) && version.spec.bundle !== undefined)
+      .map(
+        (version) =>
+          `It needs the ${handler} handler, but ${pathOf(deployment!)} deploys ${pathOf(version)}, which lacks it. Add it there.`,
+      );
+  });
+
+const versionsAreTheWorkers: Rule = (member, registry) =>
+  versionsOf(registry, member)
+    .filter((version) => registry.keyOf(version, version.spec.worker) !== registry.keyOf(member, member.spec.worker))
+    .filter((version) => registry.target(version.spec.worker) && registry.target(member.spec.worker))
+    .map((version) => `${pathOf(version)} is a version of another worker. Deploy only this worker's versions.`);
+
+const deadLettersEnd: Rule = (member, registry) => {
+  const chain = [member];
+  for (let last = member; last?.spec.deadLetterQueue && chain.length <= registry.members.length; chain.push(last)) {
+    [last] = registry.referrers("QueueConsumer", "queue", last, last.spec.deadLetterQueue);
+    if (last === member)
+      return `Dead letters go round in a circle: ${chain.map(pathOf).join(", ")}. End the chain at a queue.`;
+  }
+  return undefined;
+};
+
+const singlePageHasIndex: Rule = ({ spec }, registry) => {
+  const assets = spec.assets as Spec | undefined;
+  const files =
+    assets?.notFoundHandling === "single_page_application"
+      ? registry.target(assets.bundle)?.artifact?.files
+      : undefined;
+  return files?.every(({ path }) => path !== "index.html")
+    ? "A single-page application needs index.html at the top of its assets."
+    : undefined;
+};
+
+const RULES = [
+  filesFitTheLane,
+  nameIsFree,
+  hostnameIsFree,
+  onlyOne,
+  sameSpace,
+  handlerIsDeployed,
+  versionsAreTheWorkers,
+  deadLettersEnd,
+  singlePageHasIndex,
+];
+
+/** Everything that the finished app shows to be wrong with a resource, which a Host would otherwise refuse mid-deploy. */
+export function stackProblems(member: Member, registry: Registry, lane?: Lane): string[] {
+  const problems = [
+    ...(lane ? ownProblems(member, lane) : []),
+    ...RULES.flatMap((rule) => rule(member, registry, lane)),
+  ];
+  return problems.filter((problem) => problem !== undefined);
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { TerraformStack } from "cdktf";
+import { stageArtifacts } from "../../staging/artifacts";
+import { Requirement } from "../../staging/lock-file";
+import { stagePlugin } from "../../staging/plugin";
+import { Registry } from "./registry";
+
+/** Runs a step once the stack is valid and cdk.tf.json is written. The step gets the stack's folder. */
+export function afterSynthesis(stack: TerraformStack, step: (folder: string) => void): void {
+  const steps = STEPS.get(stack);
+  if (steps) return void steps.push(step);
+  STEPS.set(stack, [step]);
+  const inner = stack.synthesizer;
+  stack.synthesizer = {
+    synthesize(session) {
+      inner.synthesize(session);
+      const folder = join(session.outdir, session.manifest.forStack(stack).workingDirectory);
+      stage(stack, folder);
+      for (const each of STEPS.get(stack)!) each(folder);
+    },
+  };
+}
+
+const STEPS = new WeakMap<TerraformStack, ((folder: string) => void)[]>();
+
+function stage(stack: TerraformStack, folder: string): void {
+  const written = JSON.parse(readFileSync(join(folder, "cdk.tf.json"), "utf8")) as {
+    terraform: { required_providers: Record<string, Partial<Requirement>> };
+  };
+  const required = Object.entries(written.terraform.required_providers).map(([name, each]) => ({
+    source: name,
+    ...each,
+  }));
+  stagePlugin(folder, required);
+  const own = Registry.of(stack).members.filter((member) => member.stack === stack);
+  stageArtifacts(
+    folder,
+    own.flatMap((member) => member.artifact ?? []),
+  );
+}

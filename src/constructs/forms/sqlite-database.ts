@@ -1,0 +1,55 @@
+import { Construct } from "constructs";
+import { ITakoformReference, referenceByName } from "../core/reference";
+import { TakoformResource } from "../core/resource";
+import { DataResourceProps, placementOf } from "../core/resource-props";
+import { SQLiteMigrationApplication } from "./sqlite-migration-application";
+import { SQLiteMigrationSet } from "./sqlite-migration-set";
+
+/** A construct of the Form SQLiteDatabase, or one known by name. */
+export interface ISQLiteDatabase extends ITakoformReference {
+  /** Its name on the Host. */
+  readonly databaseName: string;
+}
+
+export interface SQLiteDatabaseProps extends DataResourceProps {
+  /**
+   * A folder of `.sql` files, applied before any code that binds the database goes live. They run in the order of their
+   * paths, where a run of digits counts as its number. Once applied, a file must stay as it is.
+   * @default - no migrations
+   */
+  readonly migrations?: string;
+}
+
+/** A SQLite database. */
+export class SQLiteDatabase extends TakoformResource implements ISQLiteDatabase {
+  /** Stands for one that this stack does not own, in the space of whatever refers to it. */
+  static fromName(scope: Construct, id: string, name: string): ISQLiteDatabase {
+    return referenceByName<ISQLiteDatabase>(scope, id, "SQLiteDatabase", name, "databaseName");
+  }
+
+  /** The set made from `migrations`. */
+  readonly migrationSet?: SQLiteMigrationSet;
+
+  /** What applies that set. */
+  readonly migrationApplication?: SQLiteMigrationApplication;
+
+  constructor(scope: Construct, id: string, props: SQLiteDatabaseProps = {}) {
+    super(scope, id, "SQLiteDatabase", props);
+    if (props.migrations === undefined) return;
+    const placement = placementOf(props);
+    this.migrationSet = new SQLiteMigrationSet(this, "Migrations", {
+      ...placement,
+      directory: props.migrations,
+      revisionOwner: props.name,
+    });
+    this.migrationApplication = new SQLiteMigrationApplication(this, "Applied", {
+      ...placement,
+      database: this,
+      migrationSet: this.migrationSet,
+    });
+  }
+
+  get databaseName(): string {
+    return this.name;
+  }
+}

@@ -1,0 +1,23 @@
+import { Construct } from "constructs";
+import { TakoformResource } from "../core/resource";
+import { TakoformResourceProps } from "../core/resource-props";
+import type { ISQLiteDatabase } from "./sqlite-database";
+import { ISQLiteMigrationSet } from "./sqlite-migration-set";
+
+export interface SQLiteMigrationApplicationProps extends TakoformResourceProps {
+  /** The database. */
+  readonly database: ISQLiteDatabase;
+
+  /** The migrations. A later set may only add to the end. */
+  readonly migrationSet: ISQLiteMigrationSet;
+}
+
+/**
+ * Applies the migrations of a set that a database has not had yet. Deployments that bind the database wait for it.
+ * Deleting it undoes nothing.
+ */
+export class SQLiteMigrationApplication extends TakoformResource {
+  constructor(scope: Construct, id: string, props: SQLiteMigrationApplicationProps) {
+    super(scope, id, "SQLiteMigrationApplication", props);
+  }
+}

@@ -1,0 +1,37 @@
+import { Construct } from "constructs";
+import { ITakoformReference, referenceByName } from "../core/reference";
+import { TakoformResource } from "../core/resource";
+import { readMigrations } from "../files/artifacts";
+import { ArtifactProps } from "./artifact-props";
+
+/** A construct of the Form SQLiteMigrationSet, or one known by name. */
+export interface ISQLiteMigrationSet extends ITakoformReference {
+  /** Its name on the Host. */
+  readonly migrationSetName: string;
+}
+
+export interface SQLiteMigrationSetProps extends ArtifactProps {
+  /**
+   * The folder of `.sql` files. They run in the order of their paths, where a run of digits counts as its number.
+   * @default - manifestDigest or artifact names the files
+   */
+  readonly directory?: string;
+}
+
+/** An ordered list of SQL files, immutable and named after its content. */
+export class SQLiteMigrationSet extends TakoformResource implements ISQLiteMigrationSet {
+  /** Stands for one that this stack does not own, in the space of whatever refers to it. */
+  static fromName(scope: Construct, id: string, name: string): ISQLiteMigrationSet {
+    return referenceByName<ISQLiteMigrationSet>(scope, id, "SQLiteMigrationSet", name, "migrationSetName");
+  }
+
+  constructor(scope: Construct, id: string, props: SQLiteMigrationSetProps) {
+    const { directory } = props;
+    const filled = { ...props, loadFiles: directory && ((self: Construct) => readMigrations(self, directory)) };
+    super(scope, id, "SQLiteMigrationSet", filled);
+  }
+
+  get migrationSetName(): string {
+    return this.name;
+  }
+}

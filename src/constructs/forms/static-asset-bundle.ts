@@ -1,0 +1,37 @@
+import { Construct } from "constructs";
+import { ITakoformReference, referenceByName } from "../core/reference";
+import { TakoformResource } from "../core/resource";
+import { readAssets } from "../files/artifacts";
+import { ArtifactProps } from "./artifact-props";
+
+/** A construct of the Form StaticAssetBundle, or one known by name. */
+export interface IStaticAssetBundle extends ITakoformReference {
+  /** Its name on the Host. */
+  readonly assetBundleName: string;
+}
+
+export interface StaticAssetBundleProps extends ArtifactProps {
+  /**
+   * The folder to publish. Files that may be private stay out, and so do those that `.takoformignore` lists.
+   * @default - manifestDigest or artifact names the files
+   */
+  readonly directory?: string;
+}
+
+/** Files that a Host serves in front of, or behind, a Worker. Immutable, and named after their content. */
+export class StaticAssetBundle extends TakoformResource implements IStaticAssetBundle {
+  /** Stands for one that this stack does not own, in the space of whatever refers to it. */
+  static fromName(scope: Construct, id: string, name: string): IStaticAssetBundle {
+    return referenceByName<IStaticAssetBundle>(scope, id, "StaticAssetBundle", name, "assetBundleName");
+  }
+
+  constructor(scope: Construct, id: string, props: StaticAssetBundleProps) {
+    const { directory } = props;
+    const filled = { ...props, loadFiles: directory && ((self: Construct) => readAssets(self, directory)) };
+    super(scope, id, "StaticAssetBundle", filled);
+  }
+
+  get assetBundleName(): string {
+    return this.name;
+  }
+}

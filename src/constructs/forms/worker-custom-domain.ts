@@ -1,0 +1,24 @@
+import { Construct } from "constructs";
+import { TakoformResource } from "../core/resource";
+import { TakoformResourceProps } from "../core/resource-props";
+import { IModuleWorker } from "./module-worker";
+
+export interface WorkerCustomDomainProps extends TakoformResourceProps {
+  /** The worker. Every version that it deploys needs the `fetch` handler. */
+  readonly worker: IModuleWorker;
+
+  /** The DNS name, with no wildcard. Case and a final dot make no difference. */
+  readonly hostname: string;
+}
+
+/** Serves a worker at a DNS name of yours. */
+export class WorkerCustomDomain extends TakoformResource {
+  constructor(scope: Construct, id: string, props: WorkerCustomDomainProps) {
+    super(scope, id, "WorkerCustomDomain", props);
+  }
+
+  /** The DNS name. */
+  get hostname(): string {
+    return this.getStringAttribute("hostname");
+  }
+}

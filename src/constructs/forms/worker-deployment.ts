@@ -1,0 +1,29 @@
+import { Construct } from "constructs";
+import { TakoformResource } from "../core/resource";
+import { UpdatableResourceProps } from "../core/resource-props";
+import { IModuleWorker } from "./module-worker";
+import { IWorkerVersion } from "./worker-version";
+
+/** A version, and its share of the traffic. */
+export interface WeightedVersion {
+  /** The version. */
+  readonly workerVersion: IWorkerVersion;
+
+  /** Its share in hundredths of a percent, from 1 to 10000. */
+  readonly weight: number;
+}
+
+export interface WorkerDeploymentProps extends UpdatableResourceProps {
+  /** The worker. */
+  readonly worker: IModuleWorker;
+
+  /** From one to eight of its versions, with weights that sum to 10000. */
+  readonly versions: WeightedVersion[];
+}
+
+/** Divides a worker's traffic among its versions. A worker has one, which changes in place. */
+export class WorkerDeployment extends TakoformResource {
+  constructor(scope: Construct, id: string, props: WorkerDeploymentProps) {
+    super(scope, id, "WorkerDeployment", props);
+  }
+}

@@ -1,0 +1,1 @@
+@node takoform\plugin\main.cjs

@@ -1,0 +1,29 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { SessionOptions } from "../lifecycle/session";
+import { State, text } from "../lifecycle/values";
+import { savedToken } from "../machine/tokens";
+
+/** The provider's configuration, and what Terraform's process says of where it keeps things. */
+export function sessionOptions(config: State): SessionOptions {
+  const tokenId = text(config.token_id);
+  const data = resolve(process.env.TF_DATA_DIR || ".terraform");
+  return {
+    endpoint: text(config.endpoint),
+    space: text(config.space),
+    token: text(config.token) ?? (tokenId && savedToken(tokenId)),
+    hostApi: text(config.host_api),
+    artifactStore: text(config.artifact_store),
+    artifactPublicUrl: text(config.artifact_public_url),
+    offerings: (config.offerings ?? undefined) as Record<string, string> | undefined,
+    directory: process.cwd(),
+    dataFolder: join(data, "takoform", encodeURIComponent(workspace(data))),
+    environment: process.env,
+  };
+}
+
+/** Each workspace has its own state, so none may take up what another one began. */
+function workspace(data: string): string {
+  const selected = join(data, "environment");
+  return process.env.TF_WORKSPACE || (existsSync(selected) && readFileSync(selected, "utf8").trim()) || "default";
+}

@@ -1,0 +1,84 @@
+import { FORMS } from "../forms/catalog";
+import { Form } from "../forms/types";
+import { Lifecycle, Result } from "../lifecycle/lifecycle";
+import { holdsUnknown, pick, State } from "../lifecycle/values";
+import { sessionOptions } from "./options";
+import { providerSchemas } from "./schemas";
+import { decodeValue, encodeValue, Value } from "./values";
+
+/** The fields of all requests. Each method has those that messages.ts lists for it. */
+export interface Request {
+  readonly typeName: string;
+  readonly config: Value;
+  readonly prior: Value;
+  readonly planned: Value;
+  readonly priorPrivate: string;
+  readonly version: number;
+  readonly rawState: { readonly json: string };
+  readonly id: string;
+}
+
+export type Methods = Readonly<Record<string, (request: Request) => Promise<object>>>;
+
+const SEVERITY = { error: 1, warning: 2 };
+
+/** Terraform's Provider service. */
+export function providerMethods(lifecycle: Lifecycle): Methods {
+  return {
+    GetProviderSchema: async () => providerSchemas(),
+    ValidateProviderConfig: async () => ({}),
+    ValidateResourceConfig: async (request) =>
+      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!)),
+
+    async ConfigureProvider(request) {
+      const config = decodeValue(request.config)!;
+      // A setting that is not known yet must not fall back to the environment, which may name another Host.
+      return holdsUnknown(config) ? {} : reply(await lifecycle.configure(sessionOptions(config)));
+    },
+
+    UpgradeResourceState: async (request) =>
+      reply(await lifecycle.upgrade(formOf(request), request.version, JSON.parse(request.rawState.json) as State)),
+
+    ReadResource: async (request) => reply(await lifecycle.read(formOf(request), decodeValue(request.prior)!)),
+
+    // Terraform plans a replacement, one asked for with -replace too, in two calls. The second has no prior state, only
+    // the private data from the first.
+    async PlanResourceChange(request) {
+      const prior = decodeValue(request.prior);
+      const replaced = request.priorPrivate ? (JSON.parse(request.priorPrivate) as State) : undefined;
+      const result = await lifecycle.plan(formOf(request), prior, decodeValue(request.config), replaced);
+      return {
+        ...reply(result),
+        requiresReplace: result.replace?.map((attributeName) => ({ steps: [{ attributeName }] })),
+        plannedPrivate: prior?.deletion_protection
+          ? JSON.stringify(pick(prior, ["deletion_protection", "construct_path"]))
+          : undefined,
+      };
+    },
+
+    ApplyResourceChange: async (request) =>
+      reply(await lifecycle.apply(formOf(request), decodeValue(request.prior), decodeValue(request.planned))),
+
+    async ImportResourceState(request) {
+      const result = await lifecycle.import(formOf(request), request.id);
+      const { state, diagnostics } = reply(result);
+      return { imported: result.state ? [{ typeName: request.typeName, state }] : [], diagnostics };
+    },
+
+    async StopProvider() {
+      await lifecycle.stop();
+      return {};
+    },
+  };
+}
+
+function formOf({ typeName }: Request): Form {
+  return FORMS.find((form) => form.terraformType === typeName)!;
+}
+
+function reply({ state, diagnostics }: Result): { state: Value; diagnostics: object[] } {
+  return {
+    state: encodeValue(state),
+    diagnostics: diagnostics.map((each) => ({ ...each, severity: SEVERITY[each.severity] })),
+  };
+}
