@@ -1,0 +1,47 @@
+import { Artifact, artifactProblems, hexOf, LocalArtifact } from "../../forms/artifact";
+import { formOf } from "../../forms/catalog";
+import { Lane } from "../../forms/types";
+import { refuseProblems } from "../refusal";
+import { Table } from "../store/store";
+import type { Core } from "./core";
+import { Draft } from "./resource";
+
+/** The manifests whose every file is verified and among the blobs. */
+export class Artifacts {
+  private readonly table: Table<Artifact>;
+  private readonly located = new WeakMap<Artifact, LocalArtifact>();
+
+  constructor(private readonly core: Core) {
+    this.table = core.store.table<Artifact>("artifacts");
+  }
+
+  get(key: string): LocalArtifact | undefined {
+    const artifact = this.table.get(key);
+    if (!artifact) return undefined;
+    if (!this.located.has(artifact)) {
+      const files = artifact.files.map((file) => ({ ...file, source: this.core.blobs.pathOf(hexOf(file.digest)) }));
+      this.located.set(artifact, { ...artifact, files });
+    }
+    return this.located.get(artifact);
+  }
+
+  /** The files of the bundle or migration set with this uid. */
+  of(uid: unknown): LocalArtifact | undefined {
+    const resource = this.core.resources.get(uid);
+    return resource && this.get(artifactKey(resource));
+  }
+
+  check(artifact: Artifact, lane: Lane): void {
+    refuseProblems("badArtifact", artifactProblems(artifact, lane, this.core.settings.artifactLimits));
+  }
+
+  add(key: string, artifact: Artifact): void {
+    if (!this.table.get(key)) this.table.set(key, artifact);
+  }
+}
+
+/** An uploaded manifest goes by its digest. A v2 manifest does not state its kind, so its key must. */
+export function artifactKey({ kind, spec }: Draft): string {
+  if (typeof spec.manifestDigest === "string") return spec.manifestDigest;
+  return `${formOf(kind).artifact}:${(spec.artifact as { sha256: string }).sha256}`;
+}

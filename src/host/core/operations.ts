@@ -1,0 +1,154 @@
+import { LaneName } from "../../forms/types";
+import { asRefusal, Reason, Refusal } from "../refusal";
+import { expiring } from "../store/expiring";
+import { Table } from "../store/store";
+import type { Core } from "./core";
+import { newId } from "./resource";
+
+export interface Operation<Detail = unknown> {
+  readonly id: string;
+  readonly lane: LaneName;
+  readonly kind: string;
+  readonly action: "create" | "update" | "delete";
+  /** Unknown until a create on a FormRef lane succeeds. */
+  readonly uid?: string;
+  readonly status: "queued" | "waiting_input" | "succeeded" | "failed";
+  readonly createdAt: number;
+  readonly updatedAt: number;
+  readonly failure?: { readonly reason: Reason; readonly message: string; readonly partial: boolean };
+  /** What its wire needs to carry it out and to report it. */
+  readonly detail: Detail;
+}
+
+/** How a wire carries out its Operations. */
+export interface Executor<Detail> {
+  /** Moves the Operation out of `queued`, or throws. After a crash it runs again from the start. */
+  execute(operation: Operation<Detail>): Promise<void>;
+  /** Runs in the transaction that records a failure. */
+  failed?(operation: Operation<Detail>): void;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function isFinished({ status }: Operation): boolean {
+  return status === "succeeded" || status === "failed";
+}
+
+/** Keeps accepted changes, and carries out each when its delay is over. */
+export class Operations {
+  private readonly table: Table<Operation>;
+  private readonly executors = new Map<LaneName, Executor<unknown>>();
+  private readonly timers = new Map<string, NodeJS.Timeout>();
+  private readonly running = new Map<string, Promise<void>>();
+  private stopped = false;
+
+  constructor(private readonly core: Core) {
+    const table = core.store.table<Operation>("operations", ({ status, action, uid }) =>
+      status === "queued" ? ["queued", `${action}/${uid}`] : [],
+    );
+    this.table = expiring(table, (operation) => !isFinished(operation) || core.retains(operation.updatedAt));
+  }
+
+  register<Detail>(lane: LaneName, executor: Executor<Detail>): void {
+    this.executors.set(lane, executor);
+  }
+
+  find(id: string): Operation | undefined {
+    return this.table.get(id);
+  }
+
+  get<Detail>(lane: LaneName, id: string): Operation<Detail> {
+    const operation = this.find(id);
+    if (operation?.lane !== lane) throw new Refusal("noOperation", "There is no such Operation, or it has expired.");
+    return operation as Operation<Detail>;
+  }
+
+  /** An Operation as a caller may hear of it: success only once requests follow the change. */
+  async report<Detail>(lane: LaneName, id: string): Promise<Operation<Detail>> {
+    const operation = this.get<Detail>(lane, id);
+    if (operation.status === "succeeded") await this.core.deployer.settled(operation.kind);
+    return operation;
+  }
+
+  isDeleting(uid: string): boolean {
+    return this.table.tagged(`delete/${uid}`).length > 0;
+  }
+
+  /** Records a change. Call `schedule` once the transaction is over. */
+  accept<Detail>(change: Pick<Operation<Detail>, "lane" | "kind" | "action" | "uid" | "detail">): Operation<Detail> {
+    const now = this.core.settings.now();
+    const operation: Operation<Detail> = {
+      ...change,
+      id: newId("op"),
+      status: "queued",
+      createdAt: now,
+      updatedAt: now,
+    };
+    this.table.set(operation.id, operation);
+    return operation;
+  }
+
+  update<Detail>(operation: Operation<Detail>, changes: Partial<Operation<Detail>>): void {
+    this.table.set(operation.id, { ...operation, ...changes, updatedAt: this.core.settings.now() });
+  }
+
+  /** Starts a queued Operation when it is due. If that is now, it resolves when the Operation has run. */
+  async schedule(id: string): Promise<void> {
+    clearTimeout(this.timers.get(id));
+    this.timers.delete(id);
+    const operation = this.find(id);
+    if (this.stopped || operation?.status !== "queued" || this.running.has(id)) return;
+    const { operationDelayMs, now } = this.core.settings;
+    const wait = operationDelayMs > 0 ? operation.createdAt + operationDelayMs - now() : 0;
+    if (wait > 0) {
+      this.timers.set(id, setTimeout(() => void this.schedule(id), Math.min(wait, LONGEST_TIMER_MS)).unref());
+      return;
+    }
+    const run = this.run(operation).finally(() => this.running.delete(id));
+    this.running.set(id, run);
+    await run;
+  }
+
+  /** Resolves when every Operation that is due has run. */
+  async scheduleAll(): Promise<void> {
+    await Promise.all(this.table.tagged("queued").map(({ id }) => this.running.get(id) ?? this.schedule(id)));
+  }
+
+  /** Fails an Operation that has not started. Any other is left to its own end. */
+  cancel(operation: Operation): void {
+    if (operation.status !== "queued" || this.running.has(operation.id)) return;
+    this.fail(operation, new Refusal("cancelled", "The Operation was cancelled."));
+  }
+
+  stop(): void {
+    this.stopped = true;
+    for (const timer of this.timers.values()) clearTimeout(timer);
+  }
+
+  private async run(operation: Operation): Promise<void> {
+    try {
+      await this.executors.get(operation.lane)?.execute(operation);
+      // Nobody may be polling, and the change must take effect all the same. The deployer logs its own failures.
+      this.core.deployer.settled(operation.kind).catch(() => {});
+    } catch (error) {
+      if (!this.stopped) this.recordFailure(operation, error);
+    }
+  }
+
+  private recordFailure(operation: Operation, error: unknown): void {
+    const { log } = this.core.settings;
+    try {
+      this.fail(operation, asRefusal(error, log));
+    } catch (storeError) {
+      log(`Operation ${operation.id} stays queued until the Host restarts: ${(storeError as Error).message}`);
+    }
+  }
+
+  private fail(operation: Operation, { reason, message, partial }: Refusal): void {
+    this.core.store.transaction(() => {
+      const failed = { ...operation, status: "failed", failure: { reason, message, partial } } as const;
+      this.update(operation, failed);
+      this.executors.get(operation.lane)?.failed?.(failed);
+    });
+  }
+}

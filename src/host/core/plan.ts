@@ -1,0 +1,84 @@
+import { formOf } from "../../forms/catalog";
+import { laneOf } from "../../forms/lanes";
+import { Spec } from "../../forms/types";
+import { RunningQueue, RunningVersion, RunningWorker, RuntimePlan } from "../runtime-contract";
+import type { Core } from "./core";
+import { assetsOf, hostnameOf, Resource, weightsOf } from "./resource";
+import { TAG } from "./tags";
+
+type Live = Resource & { readonly live: Spec };
+
+/** Whether the plan changes when a resource of this kind does. */
+export function isPlanned(kind: string): boolean {
+  const form = formOf(kind);
+  return form.role === "deployment" || form.needsHandler !== undefined || kind === "AtLeastOnceQueue";
+}
+
+/** What the runtime must run: the specs in effect, less whatever has lost a part that it cannot run without. */
+export function planOf(core: Core): RuntimePlan {
+  const inEffect = (kind: string) => core.resources.tagged(TAG.kind(kind)).filter(isLive).sort(byUid);
+  const workers = inEffect("WorkerDeployment").flatMap((deployment) => runningWorker(core, deployment) ?? []);
+  const running = new Set<unknown>(workers.map(({ uid }) => uid));
+  const attached = (kind: string) => inEffect(kind).filter(({ live }) => running.has(live.worker));
+  const consumers = new Map(attached("QueueConsumer").map(({ live: { queue, ...consumer } }) => [queue, consumer]));
+  return {
+    workers,
+    routes: [...attached("WorkerEndpoint"), ...attached("WorkerCustomDomain")].map((route) => ({
+      hostname: hostnameOf(route) as string,
+      worker: route.live.worker as string,
+    })),
+    crons: attached("WorkerCronTrigger").map(({ uid, live }) => ({
+      uid,
+      cron: live.cron as string,
+      worker: live.worker as string,
+    })),
+    queues: inEffect("AtLeastOnceQueue").map(({ uid, name, live }) => ({
+      uid,
+      name,
+      messageRetentionSeconds: live.messageRetentionSeconds as number,
+      deliveryDelaySeconds: live.deliveryDelaySeconds as number,
+      consumer: consumers.get(uid) as RunningQueue["consumer"],
+    })),
+  };
+}
+
+function isLive(resource: Resource): resource is Live {
+  return resource.live !== undefined;
+}
+
+function byUid(a: Resource, b: Resource): number {
+  return a.uid < b.uid ? -1 : 1;
+}
+
+function runningWorker(core: Core, { live }: Live): RunningWorker | undefined {
+  const worker = core.resources.get(live.worker);
+  const weights = weightsOf(live);
+  const versions = weights.flatMap(({ workerVersion, weight }) => runningVersion(core, workerVersion, weight) ?? []);
+  return worker && versions.length === weights.length ? { uid: worker.uid, name: worker.name, versions } : undefined;
+}
+
+function runningVersion({ resources, artifacts }: Core, uid: string, weight: number): RunningVersion | undefined {
+  const version = resources.get(uid);
+  if (!version) return undefined;
+  const { spec, secrets, lane } = version;
+  const routing = assetsOf(spec);
+  const [bundle, files] = [artifacts.of(spec.bundle), artifacts.of(routing?.bundle)];
+  if ((spec.bundle && !bundle) || (routing && !files)) return undefined;
+  return {
+    uid,
+    weight,
+    bundle,
+    handlers: spec.handlers as string[],
+    assets: routing && files && { ...routing, bundle: files, v2Routing: laneOf(lane).wire === "v2" },
+    vars: { ...(spec.vars as Spec), ...secrets },
+    bindings: bindingsOf(version).flatMap(({ name, resource }) => {
+      const target = resources.get(resource);
+      return target ? [{ name, kind: target.kind, target: target.uid }] : [];
+    }),
+  };
+}
+
+function bindingsOf({ kind, spec }: Resource): { name: string; resource: string }[] {
+  const lists = Object.entries(formOf(kind).fields).filter(([, field]) => field.binding);
+  return lists.flatMap(([name]) => (spec[name] ?? []) as { name: string; resource: string }[]);
+}

@@ -1,0 +1,41 @@
+import { formOf } from "../../forms/catalog";
+import { laneOf } from "../../forms/lanes";
+import type { Core } from "./core";
+import { historyProblem } from "./migrations";
+import { describe, Draft, Readiness, serves } from "./resource";
+import { targetsOf } from "./tags";
+
+/** Whether a resource does its job, given the others as they are now. */
+export function readinessOf(core: Core, resource: Draft): Readiness {
+  return drift(core, resource) ?? undeployed(core, resource) ?? unmigrated(core, resource) ?? { reason: "Available" };
+}
+
+function drift({ resources }: Core, resource: Draft): Readiness | undefined {
+  const lost = targetsOf(resource).find(({ uid }) => !resources.get(uid));
+  if (!lost) return undefined;
+  const successor = resources.at(lost);
+  return successor
+    ? { reason: "ExternalChange", detail: `${describe(lost)} was ${lost.uid} and is now ${successor.uid}.` }
+    : { reason: "DependencyMissing", detail: `${describe(lost)} was ${lost.uid} and is gone.` };
+}
+
+function undeployed({ resources }: Core, resource: Draft): Readiness | undefined {
+  const isWorker = resource.kind === "ModuleWorker";
+  if (!isWorker && !resource.spec.className && !formOf(resource.kind).needsHandler) return undefined;
+  const uid = isWorker ? resource.uid : (resource.spec.worker as string);
+  const worker = describe({ kind: "ModuleWorker", name: isWorker ? resource.name : resource.targetNames[uid] });
+  const deployment = resources.deploymentOf(uid)?.live;
+  if (!deployment) return { reason: "Provisioning", detail: `${worker} has no deployment.` };
+  // Before v2, a worker is ready only if it answers requests.
+  const mustFetch = isWorker && laneOf(resource.lane).wire === "formref";
+  if (!mustFetch || resources.versionsOf(deployment).every((version) => serves(version, "fetch"))) return undefined;
+  return { reason: "UnsupportedCapability", detail: `The deployment of ${worker} does not serve fetch.` };
+}
+
+function unmigrated({ resources, artifacts }: Core, { kind, spec }: Draft): Readiness | undefined {
+  if (!formOf(kind).appliesMigrations) return undefined;
+  const ledger = resources.get(spec.database)?.ledger ?? [];
+  const files = artifacts.of(spec.migrationSet)?.files ?? [];
+  if (ledger.length === files.length && !historyProblem(ledger, files)) return undefined;
+  return { reason: "Provisioning", detail: "The migrations applied to the database are not those of this set." };
+}

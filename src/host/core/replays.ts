@@ -1,0 +1,62 @@
+import { canonicalJson, sha256 } from "../../forms/json";
+import { laneOf } from "../../forms/lanes";
+import { Refusal } from "../refusal";
+import { expiring } from "../store/expiring";
+import { Table } from "../store/store";
+import type { Core } from "./core";
+
+/** What a request with an idempotency key led to. */
+export interface Outcome<Answer> {
+  readonly answer: Answer;
+  /** The record lasts as long as this Operation's does. */
+  readonly operation?: string;
+  /** The record ends with this resource. */
+  readonly uid?: string;
+}
+
+/** Records an outcome, in the transaction of the change that it reports, and returns its answer. */
+export type Remember<Answer> = (outcome: Outcome<Answer>) => Answer;
+
+interface Replay extends Outcome<unknown> {
+  readonly fingerprint: string;
+  readonly createdAt: number;
+}
+
+/** Makes a repeated request get the first one's answer. A refusal changed nothing, so it is not recorded. */
+export class Replays {
+  private readonly table: Table<Replay>;
+
+  constructor(private readonly core: Core) {
+    this.table = expiring(core.store.table<Replay>("replays"), ({ operation, createdAt }) =>
+      operation ? core.operations.find(operation) !== undefined : core.retains(createdAt),
+    );
+  }
+
+  /** `request` holds all that makes two requests the same. */
+  once<Answer>(key: string, request: unknown, act: (remember: Remember<Answer>) => Promise<Answer>): Promise<Answer> {
+    const fingerprint = sha256(canonicalJson(request));
+    return this.core.locks.run(`replay/${key}`, async () => {
+      const replay = this.table.get(key);
+      if (replay && !this.isRetired(replay)) {
+        if (replay.fingerprint === fingerprint) return replay.answer as Answer;
+        throw new Refusal("keyReused", "This Idempotency-Key was used for another request.");
+      }
+      return act((outcome) => {
+        this.table.set(key, { ...outcome, fingerprint, createdAt: this.core.settings.now() });
+        return outcome.answer;
+      });
+    });
+  }
+
+  private isRetired(replay: Replay): boolean {
+    const uid = replay.uid ?? this.reportedBy(replay.operation);
+    return uid !== undefined && !this.core.resources.get(uid);
+  }
+
+  /** The resource that an Operation reports as live. On v2 a record stays for its window, whatever became of that. */
+  private reportedBy(id: string | undefined): string | undefined {
+    const operation = id === undefined ? undefined : this.core.operations.find(id);
+    if (operation?.status !== "succeeded" || operation.action === "delete") return undefined;
+    return laneOf(operation.lane).wire === "v2" ? undefined : operation.uid;
+  }
+}

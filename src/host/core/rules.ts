@@ -1,0 +1,113 @@
+import { formOf } from "../../forms/catalog";
+import { laneOf } from "../../forms/lanes";
+import { changedFields } from "../../forms/spec";
+import { Spec } from "../../forms/types";
+import { Refusal } from "../refusal";
+import { checkDependents, checkDeployment, checkServed } from "./aggregate";
+import { artifactKey } from "./artifacts";
+import type { Core } from "./core";
+import { assetsOf, describe, Draft, Resource } from "./resource";
+import { claimsOf, TAG, targetsOf } from "./tags";
+
+type Rule = (core: Core, draft: Draft) => void;
+
+/** In the order that decides which refusal a draft gets. */
+const RULES: readonly Rule[] = [
+  checkTargets,
+  checkCapabilities,
+  checkUpload,
+  checkClaims,
+  checkAssets,
+  checkDeadLetters,
+  checkDeployment,
+  checkServed,
+];
+
+/** Throws unless the draft fits the resources as they are now. */
+export function checkRules(core: Core, draft: Draft): void {
+  for (const rule of RULES) rule(core, draft);
+}
+
+export function checkRemoval(core: Core, resource: Resource): void {
+  const [holder] = core.resources.tagged(TAG.holds(resource.uid));
+  if (holder) throw new Refusal("inUse", `${describe(holder)} refers to ${describe(resource)}. Delete that first.`);
+  checkDependents(core, resource);
+}
+
+export function checkGeneration(resource: Resource, expected: string): void {
+  if (expected === String(resource.generation)) return;
+  throw new Refusal(
+    "staleGeneration",
+    `${describe(resource)} is at generation ${resource.generation}, not ${expected}.`,
+  );
+}
+
+/** Whether the spec changes in meaning. Throws if it changes where it cannot. */
+export function checkUpdate(resource: Resource, before: Spec, after: Spec): boolean {
+  const form = formOf(resource.kind);
+  const changed = changedFields(form, before, after);
+  const fixed = changed.filter((name) => !form.fields[name].mutable);
+  if (fixed.length === 0) return changed.length > 0;
+  throw new Refusal("badSpec", `${describe(resource)} cannot change ${fixed.join(", ")}. Replace the resource.`);
+}
+
+function checkTargets({ resources }: Core, draft: Draft): void {
+  for (const reference of targetsOf(draft)) {
+    const target = resources.get(reference.uid);
+    if (!target) throw new Refusal("noTarget", `${describe(reference)} is gone.`);
+    const phase = target.progress?.phase;
+    if (phase === "deleting") throw new Refusal("unusableTarget", `${describe(target)} is being deleted.`);
+    if (target.live) continue;
+    if (phase === "pending") throw new Refusal("busy", `${describe(target)} is still being created.`);
+    throw new Refusal("unusableTarget", `The creation of ${describe(target)} failed. Repair it first.`);
+  }
+}
+
+export function checkCapabilities({ settings, resources }: Core, draft: Draft): void {
+  if (formOf(draft.kind).assignsAddress && !settings.assignsAddresses && !resources.get(draft.uid)) {
+    throw new Refusal("noCapability", "This Host does not assign addresses.");
+  }
+  const services = (draft.spec.externalServices ?? []) as { service: string; required: boolean }[];
+  const lacking = services.find(({ service, required }) => required && !settings.standardServices.includes(service));
+  if (lacking) throw new Refusal("noCapability", `This Host has no service that speaks ${lacking.service}.`);
+}
+
+function checkUpload({ artifacts }: Core, draft: Draft): void {
+  if (draft.spec.manifestDigest === undefined) return;
+  const [digest, kind] = [artifactKey(draft), formOf(draft.kind).artifact];
+  const artifact = artifacts.get(digest);
+  if (!artifact) throw new Refusal("noArtifact", `No committed manifest has the digest ${digest}.`);
+  if (artifact.kind !== kind) throw new Refusal("badArtifact", `${digest} is a ${artifact.kind}, not a ${kind}.`);
+  artifacts.check(artifact, laneOf(draft.lane));
+}
+
+function checkClaims({ resources }: Core, draft: Draft): void {
+  for (const { tag, what } of claimsOf(draft)) {
+    const holder = resources.tagged(tag).find(({ uid }) => uid !== draft.uid);
+    if (holder) throw new Refusal("badSpec", `${what}, and that is ${describe(holder)} in space "${holder.space}".`);
+  }
+}
+
+function checkAssets({ artifacts }: Core, draft: Draft): void {
+  const assets = assetsOf(draft.spec);
+  if (assets?.singlePage && !artifacts.of(assets.bundle)?.files.some(({ path }) => path === "index.html")) {
+    throw new Refusal("badSpec", "A single-page application needs index.html at the top of its assets.");
+  }
+  const codeless = laneOf(draft.lane).codelessVersions;
+  if (codeless && assets?.runWorkerFirst && !(draft.spec.handlers as string[]).includes("fetch")) {
+    throw new Refusal("badSpec", "assets.runWorkerFirst needs the fetch handler.");
+  }
+}
+
+/** A queue has one consumer, but a v2 consumer may have one dead-letter queue in effect and another on the way. */
+function checkDeadLetters({ resources }: Core, { kind, spec }: Draft): void {
+  if (spec.deadLetterQueue === undefined) return;
+  const reached = new Set<unknown>([spec.deadLetterQueue]);
+  for (const queue of reached) {
+    if (queue === spec.queue) {
+      throw new Refusal("badSpec", "deadLetterQueue leads back to the queue that is consumed. Break the cycle.");
+    }
+    const [consumer] = resources.tagged(TAG.on(kind, queue));
+    if (consumer) reached.add(consumer.spec.deadLetterQueue).add(consumer.live?.deadLetterQueue);
+  }
+}

@@ -1,0 +1,120 @@
+import { Artifact, ArtifactFile, contentDigest, hexOf, uploadManifest } from "../../forms/artifact";
+import { DIGEST, show } from "../../forms/grammars";
+import { newId } from "../core/resource";
+import { Answer, ok, Routes } from "../http/api";
+import { Request } from "../http/request";
+import { Refusal } from "../refusal";
+import { expiring } from "../store/expiring";
+import { Table } from "../store/store";
+import { Dialect } from "./dialect";
+import { readManifest } from "./manifest";
+
+interface Session {
+  readonly artifact: Artifact;
+  readonly createdAt: number;
+}
+
+/** Uploads belong to no space. */
+const NO_SPACE = "";
+
+/** The upload of artifacts: a manifest, the blobs that the Host lacks, and a commit. */
+export class Uploads {
+  private readonly sessions: Table<Session>;
+  private readonly sizes = new WeakMap<Session, Map<string, number>>();
+
+  constructor(private readonly dialect: Dialect) {
+    const { core, lane } = dialect;
+    const table = core.store.table<Session>(`uploads/${lane.name}`);
+    this.sessions = expiring(table, ({ createdAt }) => core.retains(createdAt));
+  }
+
+  get routes(): Routes {
+    return {
+      "/artifacts/uploads": { POST: (request) => this.start(request) },
+      "/artifacts/uploads/:id": { DELETE: (request) => this.abandon(request) },
+      "/artifacts/uploads/:id/blobs/:digest": { PUT: (request) => this.receive(request) },
+      "/artifacts/uploads/:id/commit": { POST: (request) => this.commit(request) },
+      "/artifacts/blobs/:digest": { HEAD: (request) => this.probe(request) },
+      "/artifacts/:digest": { GET: (request) => this.read(request) },
+    };
+  }
+
+  private async start(request: Request): Promise<Answer> {
+    const { core, lane } = this.dialect;
+    const artifact = readManifest((await request.json({ manifest: "object" })).manifest);
+    return this.once(request, () => {
+      core.artifacts.check(artifact, lane);
+      const uploadId = newId("up");
+      this.sessions.set(uploadId, { artifact, createdAt: core.settings.now() });
+      const missingBlobs = [...new Set(this.missing(artifact).map(({ digest }) => digest))];
+      return { status: 201, json: { uploadId, missingBlobs } };
+    });
+  }
+
+  private async receive(request: Request): Promise<Answer> {
+    const session = this.session(request);
+    const sizes = this.sizes.get(session) ?? new Map(session.artifact.files.map(({ digest, size }) => [digest, size]));
+    this.sizes.set(session, sizes);
+    const { digest } = request.params;
+    const size = sizes.get(digest);
+    if (size === undefined)
+      throw new Refusal("badArtifact", `The manifest has no file with the digest ${show(digest)}.`);
+    await this.dialect.core.blobs.write(hexOf(digest), request.stream(size, "badArtifact"));
+    return { status: 201 };
+  }
+
+  private commit(request: Request): Promise<Answer> {
+    const { core, lane } = this.dialect;
+    return this.once(request, () => {
+      const { artifact } = this.session(request);
+      core.artifacts.check(artifact, lane);
+      const [missing] = this.missing(artifact);
+      if (missing) throw new Refusal("noArtifact", `The bytes of ${show(missing.path)} were not uploaded.`);
+      const manifestDigest = contentDigest(artifact);
+      const status = core.artifacts.get(manifestDigest) ? 200 : 201;
+      core.artifacts.add(manifestDigest, artifact);
+      return { status, json: { manifestDigest } };
+    });
+  }
+
+  private abandon(request: Request): Promise<Answer> {
+    return this.once(request, () => {
+      this.session(request);
+      this.sessions.delete(request.params.id);
+      return { status: 204 };
+    });
+  }
+
+  private probe({ params: { digest } }: Request): Answer {
+    const held = DIGEST.pattern.test(digest) && this.dialect.core.blobs.sizeOf(hexOf(digest)) !== undefined;
+    return { status: held ? 200 : 404 };
+  }
+
+  private read({ params: { digest } }: Request): Answer {
+    const artifact = DIGEST.pattern.test(digest) && this.dialect.core.artifacts.get(digest);
+    if (!artifact) throw new Refusal("noArtifact", `No committed manifest has the digest ${show(digest)}.`);
+    return ok(uploadManifest(artifact));
+  }
+
+  private once(request: Request, act: () => Answer): Promise<Answer> {
+    const { store } = this.dialect.core;
+    return this.dialect.once(request, NO_SPACE, async (remember) =>
+      store.transaction(() => remember({ answer: act() })),
+    );
+  }
+
+  private session({ params }: Request): Session {
+    const session = this.sessions.get(params.id);
+    if (!session) throw new Refusal("noArtifact", "There is no such upload, or it has expired. Start another.");
+    return session;
+  }
+
+  /** The files whose bytes are not here. Throws if the manifest misstates the size of one that is. */
+  private missing({ files }: Artifact): ArtifactFile[] {
+    return files.filter(({ path, size, digest }) => {
+      const held = this.dialect.core.blobs.sizeOf(hexOf(digest));
+      if ((held ?? size) !== size) throw new Refusal("badArtifact", `${show(path)} has ${held} bytes, not ${size}.`);
+      return held === undefined;
+    });
+  }
+}

@@ -1,0 +1,113 @@
+import { join, resolve } from "node:path";
+import { laneOf, LANES } from "../forms/lanes";
+import { Core } from "./core/core";
+import { formRefApi } from "./formref/api";
+import { Dispatcher } from "./http/dispatch";
+import { listenOnLoopback } from "./http/server";
+import { startRuntime } from "./runtime";
+import { Settings, withDefaults } from "./settings";
+import { Blobs } from "./store/blobs";
+import { openDataFolder } from "./store/data-folder";
+import { Store } from "./store/store";
+import { v2Api } from "./v2/api";
+import { STORE_PATH } from "./v2/store";
+
+/** The space that the Host suggests. It takes any. */
+const SPACE = "local";
+
+export interface HostOptions extends Partial<Settings> {
+  /** 0 picks a free one. */
+  readonly port: number;
+  /** Must be new, empty, or a Host's data folder. */
+  readonly dataDir: string;
+  /** By default, all. */
+  readonly lanes?: readonly string[];
+  /** By default, workerd. */
+  readonly runtime?: typeof startRuntime;
+  /** False skips fsync. Writes then outlast a crash of the process, but not one of the machine. */
+  readonly durable?: boolean;
+}
+
+export interface LocalHost {
+  readonly endpoint: string;
+  readonly space: string;
+  readonly token: string;
+  /** The `TAKOFORM_…` settings that point a stack at this Host. */
+  readonly env: Record<string, string>;
+  /** The certificate authority behind the Workers' HTTPS. */
+  readonly caFile: string;
+  /** What the Host holds, for a program that embeds it. */
+  readonly core: Core;
+  browserUrl(hostname: string): string;
+  /** Changes settings. Resolves when the Operations that this made due have run. */
+  configure(changes: Partial<Settings>): Promise<void>;
+  close(): Promise<void>;
+}
+
+type Cleanup = () => void | Promise<void>;
+
+/** Starts a Host on loopback. It resolves once everything that the data folder holds is being served. */
+export async function startHost(options: HostOptions): Promise<LocalHost> {
+  const cleanups: Cleanup[] = [];
+  let closing: Promise<void> | undefined;
+  const close = () => (closing ??= unwind(cleanups));
+  try {
+    return { ...(await assemble(options, (cleanup) => cleanups.push(cleanup))), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function assemble(options: HostOptions, defer: (cleanup: Cleanup) => void): Promise<Omit<LocalHost, "close">> {
+  const { durable = true } = options;
+  const dataDir = resolve(options.dataDir);
+  const lanes = options.lanes ? [...new Set(options.lanes)].map(laneOf) : LANES;
+  const settings = withDefaults(options);
+
+  const { token, release } = await openDataFolder(dataDir, durable);
+  defer(release);
+  const store = new Store(join(dataDir, "state.jsonl"), durable);
+  const runtime = await (options.runtime ?? startRuntime)({ dataDir: join(dataDir, "runtime"), log: settings.log });
+  defer(() => runtime.close());
+  const core = new Core(store, new Blobs(join(dataDir, "blobs"), durable), runtime, settings);
+  // Stopping is a tidy crash: work in flight commits nothing more, and Operations resume at the next start.
+  defer(() => store.close());
+  defer(() => core.operations.stop());
+  // The failure is logged, and the API must come up so that the cause can be changed or deleted.
+  await core.deployer.settled().catch(() => {});
+
+  const apis = lanes.map((lane) => (lane.wire === "v2" ? v2Api : formRefApi)(core, lane));
+  const dispatcher = new Dispatcher(apis, token, settings.log);
+  const listener = await listenOnLoopback(options.port, (request, response) => {
+    if (!runtime.serve(request, response)) dispatcher.handle(request, response).catch(() => response.destroy());
+  });
+  defer(listener.close);
+  runtime.attach(listener.server);
+  void core.operations.scheduleAll();
+
+  const endpoint = listener.origin;
+  const artifactStore = lanes.some(({ wire }) => wire === "v2") && { TAKOFORM_ARTIFACT_STORE: endpoint + STORE_PATH };
+  return {
+    endpoint,
+    space: SPACE,
+    token,
+    env: { TAKOFORM_ENDPOINT: endpoint, TAKOFORM_SPACE: SPACE, TAKOFORM_TOKEN: token, ...artifactStore },
+    caFile: runtime.caFile,
+    core,
+    browserUrl: (hostname) => runtime.browserUrl(hostname, listener.port),
+    configure(changes) {
+      core.settings = withDefaults({ ...core.settings, ...changes });
+      return core.operations.scheduleAll();
+    },
+  };
+}
+
+/** Runs every clean-up, last first, even if one fails. */
+async function unwind(cleanups: Cleanup[]): Promise<void> {
+  try {
+    await cleanups.pop()?.();
+  } finally {
+    if (cleanups.length > 0) await unwind(cleanups);
+  }
+}

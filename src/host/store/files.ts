@@ -1,0 +1,23 @@
+import { closeSync, fsyncSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+
+export const PRIVATE_FILE = 0o600;
+export const PRIVATE_FOLDER = 0o700;
+
+/** Makes the names in a folder outlast a power cut. Windows cannot open a folder, and does not need to. */
+export function syncFolder(folder: string): void {
+  if (process.platform === "win32") return;
+  const descriptor = openSync(folder, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Replaces a file whole or not at all. */
+export function replaceFile(file: string, text: string, durable: boolean): void {
+  writeFileAtomic.sync(file, text, { mode: PRIVATE_FILE, fsync: durable });
+  if (durable) syncFolder(dirname(file));
+}

@@ -1,0 +1,59 @@
+import { appendFileSync, existsSync, readFileSync, truncateSync } from "node:fs";
+import { replaceFile } from "./files";
+
+const NEWLINE = 0x0a;
+const SLACK_BYTES = 1024 * 1024;
+
+/** A file of JSON lines that only grows, until it is rewritten. A line is stored whole or not at all. */
+export class Journal<Entry> {
+  private bytes = 0;
+  private bytesAtRewrite = 0;
+  private torn = false;
+
+  constructor(
+    private readonly file: string,
+    private readonly durable: boolean,
+  ) {
+    if (!existsSync(file)) this.rewrite([]);
+  }
+
+  /** Whether it has doubled, which makes the cost of a rewrite constant for each byte appended. */
+  get isBloated(): boolean {
+    return this.bytes > 2 * this.bytesAtRewrite + SLACK_BYTES;
+  }
+
+  /** Reads every line. An unfinished last one is a write that a crash cut off, which nobody was told had succeeded. */
+  load(): Entry[] {
+    const content = readFileSync(this.file);
+    this.bytes = content.lastIndexOf(NEWLINE) + 1;
+    this.torn = this.bytes < content.length;
+    const lines = content.toString("utf8", 0, this.bytes).split("\n").slice(0, -1);
+    return lines.map((line, index) => {
+      try {
+        return JSON.parse(line) as Entry;
+      } catch {
+        throw new Error(`Line ${index + 1} of ${this.file} is damaged. Restore the data folder from a backup.`);
+      }
+    });
+  }
+
+  append(entry: Entry): void {
+    const line = toLine(entry);
+    if (this.torn) truncateSync(this.file, this.bytes);
+    this.torn = true;
+    appendFileSync(this.file, line, { flush: this.durable });
+    this.torn = false;
+    this.bytes += Buffer.byteLength(line);
+  }
+
+  rewrite(entries: readonly Entry[]): void {
+    const text = entries.map(toLine).join("");
+    replaceFile(this.file, text, this.durable);
+    this.bytes = this.bytesAtRewrite = Buffer.byteLength(text);
+    this.torn = false;
+  }
+}
+
+function toLine(entry: unknown): string {
+  return `${JSON.stringify(entry)}\n`;
+}

@@ -1,0 +1,103 @@
+import { isUtf8 } from "node:buffer";
+import { readFile } from "node:fs/promises";
+import pLimit from "p-limit";
+import { request } from "undici";
+import { Artifact, ArtifactFile, hexOf } from "../../forms/artifact";
+import { ARTIFACT_URL, grammarProblem, HEX_DIGEST, show } from "../../forms/grammars";
+import { artifactKey } from "../core/artifacts";
+import { Core } from "../core/core";
+import { identityOf, Resource } from "../core/resource";
+import { atMost, closed, decodeJson } from "../input";
+import { Refusal, refuseProblems } from "../refusal";
+
+export const MAX_MANIFEST_BYTES = 1024 * 1024;
+const TIMEOUT_MS = 60_000;
+const CONCURRENT_FETCHES = 8;
+const ENTRY = { path: "string", url: "string", sha256: "string", mediaType: "string" } as const;
+
+interface Source {
+  readonly url: string;
+  readonly sha256: string;
+}
+
+/** Makes sure that the Host holds every file of a bundle or a migration set. */
+export async function holdArtifact(core: Core, resource: Resource): Promise<void> {
+  const { form, lane } = identityOf(resource);
+  const key = form.artifact && artifactKey(resource);
+  if (!form.artifact || !key || core.artifacts.get(key)) return;
+
+  const source = resource.spec.artifact as Source;
+  await holdBlob(core, "the manifest", source, MAX_MANIFEST_BYTES);
+  const json = decodeJson("The manifest", await readFile(core.blobs.pathOf(source.sha256)), "badArtifact");
+  const manifest = closed("The manifest", json, { entrypoint: "string?", files: "array" }, "badArtifact");
+  if (manifest.entrypoint !== undefined && form.artifact !== "WorkerBundle") {
+    throw new Refusal("badArtifact", `The manifest of a ${form.kind} has no entrypoint.`);
+  }
+  const entries = manifest.files.map(readEntry);
+  const artifact: Artifact = { kind: form.artifact, mainModule: manifest.entrypoint, files: entries };
+  // Sizes are not known yet. All else is checked before any file is fetched.
+  core.artifacts.check(artifact, lane);
+
+  const files = await holdFiles(core, entries, lane.artifacts);
+  core.artifacts.check({ ...artifact, files }, lane);
+  if (form.artifact === "MigrationBundle") for (const file of files) await checkSql(core, file);
+  core.artifacts.add(key, { ...artifact, files });
+}
+
+function readEntry(entry: unknown): ArtifactFile & Source {
+  const file = closed("A manifest entry", entry, ENTRY, "badArtifact");
+  refuseProblems("badArtifact", [
+    ARTIFACT_URL.pattern.test(file.url) ? undefined : `The url of ${show(file.path)} must be ${ARTIFACT_URL.rule}.`,
+    grammarProblem(`The sha256 of ${show(file.path)}`, file.sha256, HEX_DIGEST),
+  ]);
+  return { ...file, digest: `sha256:${file.sha256}`, size: 0 };
+}
+
+async function holdFiles(
+  core: Core,
+  entries: readonly (ArtifactFile & Source)[],
+  { maxFileBytes, maxTotalBytes }: { maxFileBytes: number; maxTotalBytes: number },
+): Promise<ArtifactFile[]> {
+  const limit = pLimit(CONCURRENT_FETCHES);
+  let left = maxTotalBytes;
+  const hold = async ({ path, mediaType, digest, ...source }: ArtifactFile & Source) => {
+    const size = await holdBlob(core, show(path), source, maxFileBytes);
+    left -= size;
+    if (left < 0) throw new Refusal("badArtifact", `The files add up to more than ${maxTotalBytes} bytes.`);
+    return { path, mediaType, size, digest };
+  };
+  return Promise.all(entries.map((entry) => limit(hold, entry))).finally(() => limit.clearQueue());
+}
+
+/** Returns the blob's size. Its digest is its identity, so the URL matters only if the bytes are not here yet. */
+async function holdBlob({ blobs }: Core, label: string, { url, sha256 }: Source, maxBytes: number): Promise<number> {
+  try {
+    if (blobs.sizeOf(sha256) === undefined) await blobs.write(sha256, atMost(maxBytes, download(url), "badArtifact"));
+  } catch (error) {
+    const reason = error instanceof Refusal ? error.reason : "unavailable";
+    throw new Refusal(reason, `Could not fetch ${label}: ${(error as Error).message}`);
+  }
+  const size = blobs.sizeOf(sha256) ?? 0;
+  if (size > maxBytes) throw new Refusal("badArtifact", `The size of ${label} is ${size}, over ${maxBytes} bytes.`);
+  return size;
+}
+
+/** Sends no credentials and follows no redirect. */
+async function* download(url: string): AsyncIterable<Uint8Array> {
+  const { statusCode, headers, body } = await request(url, {
+    headers: { "accept-encoding": "identity" },
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+    reset: true,
+  });
+  const encoding = headers["content-encoding"] ?? "identity";
+  if (statusCode === 200 && encoding === "identity") return yield* body;
+  await body.dump();
+  const problem = statusCode === 200 ? `in the encoding ${show(encoding)}` : `${statusCode}`;
+  throw new Refusal("badArtifact", `Its URL answered ${problem}. It must answer 200, with no redirect or compression.`);
+}
+
+async function checkSql({ blobs }: Core, { path, digest }: ArtifactFile): Promise<void> {
+  const bytes = await readFile(blobs.pathOf(hexOf(digest)));
+  if (isUtf8(bytes) && !bytes.toString("utf8", 0, 3).startsWith("\ufeff")) return;
+  throw new Refusal("badArtifact", `${show(path)} must be UTF-8 with no byte order mark.`);
+}

@@ -1,0 +1,80 @@
+import { hexOf } from "../../forms/artifact";
+import { formOf } from "../../forms/catalog";
+import { Core } from "../core/core";
+import { Resource, weightsOf } from "../core/resource";
+import { Migration } from "../runtime-contract";
+
+type Observer = (core: Core, resource: Resource, ready: boolean) => object;
+
+const WORKFLOW_STATES = ["queued", "running", "sleeping", "waiting", "complete", "errored", "terminated"];
+
+const files: Observer = ({ artifacts }, { uid, spec }) => {
+  const { mainModule, files = [] } = artifacts.of(uid) ?? {};
+  return {
+    manifestSha256: (spec.artifact as { sha256: string }).sha256,
+    entrypoint: mainModule,
+    fileCount: files.length,
+    totalBytes: files.reduce((sum, { size }) => sum + size, 0),
+    files: files.map((file) => ({ ...entry(file), mediaType: file.mediaType, byteSize: file.size })),
+  };
+};
+
+/** What each Form reports beside its evidence, or in place of it. */
+const OBSERVERS: Readonly<Record<string, Observer | undefined>> = {
+  WorkerBundle: files,
+  StaticAssetBundle: files,
+  SQLiteMigrationSet: files,
+  ModuleWorker({ resources }, { uid }) {
+    const deployment = resources.deploymentOf(uid);
+    return { activeDeploymentUid: deployment?.live ? deployment.uid : null };
+  },
+  WorkerVersion: ({ artifacts }, { spec }, ready) => ({
+    resolvedBindings: ready,
+    bundleVerified: spec.bundle && artifacts.of(spec.bundle) !== undefined,
+  }),
+  WorkerDeployment: (_, { live, spec }) => ({
+    active: true,
+    selectedVersions: weightsOf(live ?? spec).map(({ workerVersion, weight }) => ({
+      resourceUid: workerVersion,
+      weight,
+    })),
+  }),
+  WorkerEndpoint: () => ({ tlsReady: true }),
+  WorkerCustomDomain: () => ({ tlsReady: true, dnsControlVerified: true }),
+  WorkerCronTrigger: (_, { live }) => ({ cron: live?.cron, timezone: "UTC" }),
+  EdgeKVNamespace: () => ({
+    consistency: "eventual",
+    maxKeyBytes: 467,
+    maxValueBytes: 25 * 2 ** 20,
+    maxMetadataBytes: 1024,
+  }),
+  ObjectBucket: () => ({
+    consistency: "strong-read-after-write",
+    maxKeyBytes: 979,
+    maxObjectBytes: 5 * 2 ** 30,
+    maxSinglePutBytes: 300 * 2 ** 20,
+    maxMultipartParts: 10000,
+  }),
+  SQLiteMigrationApplication: ({ resources, artifacts }, { spec }) => ({
+    databaseUid: spec.database,
+    migrationSetUid: spec.migrationSet,
+    appliedEntries: resources.get(spec.database)?.ledger?.map(entry) ?? [],
+    targetEntries: artifacts.of(spec.migrationSet)?.files.map(entry) ?? [],
+  }),
+  QueueConsumer: ({ resources }, { spec }) => ({
+    queueExists: resources.get(spec.queue) !== undefined,
+    workerExists: resources.get(spec.worker) !== undefined,
+  }),
+  ActorNamespace: () => ({ activeActorCount: 0, pendingAlarmCount: 0, openSocketCount: 0 }),
+  DurableWorkflow: () => ({ instanceCounts: Object.fromEntries(WORKFLOW_STATES.map((state) => [state, 0])) }),
+};
+
+export function observedOf(core: Core, resource: Resource): object {
+  const ready = resource.readiness.reason === "Available";
+  const evidence = Object.fromEntries(formOf(resource.kind).evidence.map((name) => [name, ready]));
+  return { ...evidence, ...OBSERVERS[resource.kind]?.(core, resource, ready) };
+}
+
+function entry({ path, digest }: Migration): object {
+  return { path, sha256: hexOf(digest) };
+}

@@ -1,0 +1,36 @@
+import { Lane } from "../../forms/types";
+import { Answer, Routes } from "../http/api";
+import { Request } from "../http/request";
+import { Refusal } from "../refusal";
+import { Blobs } from "../store/blobs";
+import { MAX_MANIFEST_BYTES } from "./fetch";
+
+export const STORE_PATH = "/store";
+
+/** v2 has no upload route, so this Host offers a place to publish to. It is no part of the protocol. */
+export function storeRoutes(blobs: Blobs, lane: Lane): Routes {
+  return {
+    [`${STORE_PATH}/blobs/:name`]: shelf(blobs, "", lane.artifacts.maxFileBytes),
+    [`${STORE_PATH}/manifests/:name`]: shelf(blobs, ".json", MAX_MANIFEST_BYTES),
+  };
+}
+
+function shelf(blobs: Blobs, extension: string, maxBytes: number): Routes[string] {
+  const digestOf = ({ params: { name } }: Request) => {
+    if (!name.endsWith(extension)) throw new Refusal("badRequest", `The name must end in ${extension}.`);
+    return name.slice(0, name.length - extension.length);
+  };
+  const head = (request: Request): Answer => {
+    const size = blobs.sizeOf(digestOf(request));
+    if (size === undefined) throw new Refusal("noArtifact", "The store does not hold that digest.");
+    return { status: 200, headers: { "Content-Type": "application/octet-stream", "Content-Length": String(size) } };
+  };
+  return {
+    HEAD: head,
+    GET: (request) => ({ ...head(request), file: blobs.pathOf(digestOf(request)) }),
+    async PUT(request) {
+      await blobs.write(digestOf(request), request.stream(maxBytes));
+      return { status: 201 };
+    },
+  };
+}

@@ -1,0 +1,152 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { JAVASCRIPT_MODULE } from "../../src/forms/artifact";
+import { HANDLERS } from "../../src/forms/catalog";
+import { startHost } from "../../src/host";
+import { namedSpec, newId } from "../../src/host/core/resource";
+import { Refusal } from "../../src/host/refusal";
+import { RuntimeRefusal } from "../../src/host/runtime-contract";
+
+/** Runs nothing. Every bundle exports all handlers, and each class that its text declares. */
+export class FakeRuntime {
+  caFile = "";
+  /** The last plan that was applied. */
+  plan;
+  ledgers = new Map();
+  erased = [];
+  /** The paths of the SQL files to refuse. */
+  refusedSql = new Set();
+
+  async apply(plan) {
+    this.plan = plan;
+  }
+
+  async inspect({ files }) {
+    const modules = files.filter((file) => file.mediaType === JAVASCRIPT_MODULE);
+    const text = modules.map((file) => readFileSync(file.source, "utf8")).join("\n");
+    return { handlers: HANDLERS, classes: Array.from(text.matchAll(/\bclass ([\w$]+)/g), (match) => match[1]) };
+  }
+
+  async appliedMigrations(database) {
+    return this.ledgers.get(database) ?? [];
+  }
+
+  async migrate(database, migration) {
+    if (this.refusedSql.has(migration.path)) throw new RuntimeRefusal("syntax error");
+    this.ledgers.set(database, [...(this.ledgers.get(database) ?? []), migration]);
+  }
+
+  async erase(uid) {
+    this.ledgers.delete(uid);
+    this.erased.push(uid);
+  }
+
+  async close() {}
+  attach() {}
+  serve = () => false;
+  browserUrl = (hostname, port) => `http://${hostname}:${port}/`;
+}
+
+/** Starts an in-process Host on a temporary folder. It takes the options of `startHost`. */
+export async function startTestHost(options = {}) {
+  const dataDir = mkdtempSync(join(tmpdir(), "takoform-host-"));
+  const runtime = new FakeRuntime();
+  /** Each strikes the first v2 Operation that suits it. */
+  const mishaps = [];
+  let skewMs = 0;
+  let settings = {
+    port: 0,
+    dataDir,
+    durable: false,
+    runtime: async () => runtime,
+    now: () => Date.now() + skewMs,
+    log: (line) => console.error(line),
+    beforeOperation(uid) {
+      const resource = host.core.resources.get(uid);
+      const index = mishaps.findIndex(({ suits }) => suits(resource));
+      if (index !== -1) mishaps.splice(index, 1)[0].strike(resource);
+    },
+    ...options,
+  };
+  let host = await startHost(settings);
+  const { endpoint, space, token, env } = host;
+  settings = { ...settings, port: Number(new URL(endpoint).port) };
+
+  const find = (kind, name) => {
+    const found = host.core.resources.all().filter((each) => each.kind === kind && (name ?? each.name) === each.name);
+    if (found.length !== 1) throw new Error(`The Host has ${found.length} of ${kind} ${name ?? ""}.`);
+    return found[0];
+  };
+
+  return {
+    endpoint,
+    space,
+    token,
+    env,
+    dataDir,
+    runtime,
+
+    /** Every resource. References in `spec` are names, on every lane. */
+    contents: () =>
+      host.core.resources.all().map((resource) => {
+        const { lane, kind, space, name, uid, generation } = resource;
+        return { lane, kind, space, name, uid, generation, spec: namedSpec(resource) };
+      }),
+
+    /** Changes settings, such as `operationDelayMs`, and resolves when the Operations now due have run. */
+    configure(changes) {
+      settings = { ...settings, ...changes };
+      return host.configure(changes);
+    },
+
+    /** Stops the Host and starts it on the same port and folder, with any changed options. */
+    async restart(changes = {}) {
+      await host.close();
+      settings = { ...settings, ...changes };
+      host = await startHost(settings);
+    },
+
+    /** Removes a resource whatever depends on it. The name may be left out if there is one of the kind. */
+    async remove(kind, name) {
+      host.core.resources.remove(find(kind, name));
+      await host.core.deployer.settled();
+    },
+
+    /** Gives an endpoint another hostname, and returns that. */
+    async reassignAddress(name) {
+      const hostname = `${newId("moved").replace("_", "-")}.localhost`;
+      host.core.resources.put({ ...find("WorkerEndpoint", name), hostname });
+      await host.core.deployer.settled();
+      return hostname;
+    },
+
+    /** Moves the clock past the retention window. Pending Operations never expire. */
+    expireRecords() {
+      skewMs += (host.core.settings.retentionSeconds + 1) * 1000;
+    },
+
+    /** Fails the next v2 Operation, or the next on this kind, with a partial effect. */
+    failNextOperation(kind) {
+      mishaps.push({
+        suits: (resource) => (kind ?? resource.kind) === resource.kind,
+        strike() {
+          throw new Refusal("unavailable", "The backend failed part way.", true);
+        },
+      });
+    },
+
+    /** Loses the secrets of the next v2 Operation that has some, so that it waits for them. */
+    loseNextSecrets() {
+      mishaps.push({
+        suits: (resource) => resource.secrets && resource.progress.phase === "pending",
+        strike: (resource) => host.core.resources.put({ ...resource, secrets: undefined }),
+      });
+    },
+
+    async close() {
+      await host.close();
+      rmSync(dataDir, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
