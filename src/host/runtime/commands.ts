@@ -13,3 +13,6 @@ export interface Commands extends Omit<Runtime, "close" | "inspect"> {
 }
 
 export type Reply<Result> = { result: Result } | { error: string; refused: boolean };
+
+/** On a request that has a body, the path at which the backchannel serves it. */
+export const BODY_HEADER = "takoform-request-body";

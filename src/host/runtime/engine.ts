@@ -4,11 +4,13 @@ import { CronClock } from "./cron-clock";
 import { RuntimeOptions, WorkerdProcess } from "./workerd-process";
 
 const TICK_MILLISECONDS = 250;
+const RETRY_MILLISECONDS = 2000;
 
 /** Keeps a workerd running with the latest plan, and gives it the time for crons and queues. */
 export class Engine {
   private plan: RuntimePlan = { workers: [], routes: [], crons: [], queues: [] };
-  private running?: Promise<WorkerdProcess>;
+  private current?: WorkerdProcess;
+  private launching?: Promise<WorkerdProcess>;
   private applying: Promise<unknown> = Promise.resolve();
   private closed = false;
   private readonly clock = new CronClock();
@@ -21,9 +23,10 @@ export class Engine {
   }
 
   /** The running workerd. If the last one has ended, this starts another. */
-  workerd(): Promise<WorkerdProcess> {
-    if (this.closed) return Promise.reject(new Error("The runtime is closed."));
-    return (this.running ??= this.launch());
+  async workerd(): Promise<WorkerdProcess> {
+    if (this.closed) throw new Error("The runtime is closed.");
+    if (this.current?.running) return this.current;
+    return (this.launching ??= this.launch().finally(() => (this.launching = undefined)));
   }
 
   /** Plans are sent one at a time, so that an older one never overtakes a newer. */
@@ -36,34 +39,34 @@ export class Engine {
 
   async close(): Promise<void> {
     this.closed = true;
-    await this.running?.then(
-      (workerd) => workerd.stop(),
-      () => undefined,
-    );
+    await this.launching?.catch(() => undefined);
+    await this.current?.stop();
   }
 
   private async launch(): Promise<WorkerdProcess> {
-    let workerd: WorkerdProcess | undefined;
-    const onExit = () => {
-      if (!workerd || this.closed) return;
-      this.running = undefined;
-      void workerd.stop();
-    };
+    if (this.current) this.options.log("[workerd] Starting again.");
+    // Two of them must never have the data open at once.
+    await this.current?.stop();
+    const workerd = await WorkerdProcess.start(this.options);
     try {
-      workerd = await WorkerdProcess.start(this.options, onExit);
       await workerd.call("apply", this.plan);
-      return workerd;
     } catch (error) {
-      await workerd?.stop();
-      this.running = undefined;
+      await workerd.stop();
       throw error;
     }
+    return (this.current = workerd);
   }
 
   private async keepTime(): Promise<void> {
     while (!this.closed) {
-      await this.tick().catch((error: Error) => this.closed || this.options.log(`[workerd] ${error.message}`));
-      await sleep(TICK_MILLISECONDS, undefined, { ref: false });
+      const pause = await this.tick().then(
+        () => TICK_MILLISECONDS,
+        (error: Error) => {
+          if (!this.closed) this.options.log(`[workerd] ${error.message}`);
+          return RETRY_MILLISECONDS;
+        },
+      );
+      await sleep(pause, undefined, { ref: false });
     }
   }
 

@@ -1,5 +1,7 @@
 import { Agent, IncomingMessage, OutgoingHttpHeaders, request as httpRequest, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
+import { BODY_HEADER } from "./commands";
+import { WorkerdProcess } from "./workerd-process";
 
 /** Headers about one connection, and the one by which miniflare's sockets set `request.cf`. */
 const NOT_FORWARDED = /^(connection|keep-alive|proxy-.*|te|upgrade|expect|transfer-encoding|mf-cf-blob)$/;
@@ -12,10 +14,10 @@ export async function forward(
   request: IncomingMessage,
   response: ServerResponse,
   url: URL,
-  ingress: Promise<URL>,
+  workerd: Promise<WorkerdProcess>,
 ): Promise<void> {
   try {
-    const answer = await send(request, response, url, await ingress);
+    const answer = await send(request, response, url, await workerd);
     response.writeHead(answer.statusCode ?? 502, answer.statusMessage, endToEnd(answer)).flushHeaders();
     await pipeline(answer, response);
   } catch {
@@ -24,25 +26,23 @@ export async function forward(
   }
 }
 
-function send(request: IncomingMessage, response: ServerResponse, url: URL, ingress: URL): Promise<IncomingMessage> {
-  const chunked = "transfer-encoding" in request.headers;
-  const hasBody = chunked || Number(request.headers["content-length"]) > 0;
-  return new Promise((resolve, reject) => {
-    const upstream = httpRequest(ingress, {
-      method: request.method,
-      path: url.origin + url.pathname + url.search,
-      headers: { ...endToEnd(request), host: url.host, ...(chunked && { "transfer-encoding": "chunked" }) },
-      // workerd may close a connection on which a Worker left the body unread.
-      agent: hasBody ? new Agent({ keepAlive: true }) : agent,
-    });
-    upstream.on("response", resolve).on("error", reject);
-    response.once("close", () => {
-      if (hasBody || !response.writableFinished) upstream.destroy();
-      request.unpipe(upstream).resume();
-    });
-    if (hasBody) upstream.flushHeaders();
-    request.pipe(upstream);
+function send(request: IncomingMessage, response: ServerResponse, url: URL, { ingress, backchannel }: WorkerdProcess) {
+  const headers: OutgoingHttpHeaders = { ...endToEnd(request), host: url.host };
+  delete headers["content-length"];
+  delete headers[BODY_HEADER];
+  if (hasBody(request)) headers[BODY_HEADER] = backchannel.offerBody(request, response);
+  const path = url.origin + url.pathname + url.search;
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    const upstream = httpRequest(ingress, { method: request.method, path, headers, agent });
+    upstream.on("response", resolve).on("error", reject).end();
+    response.once("close", () => response.writableFinished || upstream.destroy());
   });
+}
+
+function hasBody({ method, headers }: IncomingMessage): boolean {
+  return (
+    method !== "GET" && method !== "HEAD" && ("transfer-encoding" in headers || Number(headers["content-length"]) > 0)
+  );
 }
 
 function endToEnd(message: IncomingMessage): OutgoingHttpHeaders {

@@ -2,6 +2,7 @@ import { createServer, IncomingMessage, Server, ServerResponse } from "node:http
 import { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
 import { Authority } from "./authority";
+import { Engine } from "./engine";
 import { forward } from "./forward";
 
 /** Brings requests for routed hostnames from the Host's one port to workerd. */
@@ -17,7 +18,7 @@ export class Gateway {
 
   constructor(
     private readonly authority: Authority,
-    private readonly ingress: () => Promise<URL>,
+    private readonly engine: Engine,
   ) {}
 
   attach(server: Server): void {
@@ -33,7 +34,7 @@ export class Gateway {
     const target = request.url?.startsWith("/") ? `${scheme}://${request.headers.host}${request.url}` : request.url;
     const url = URL.parse(target ?? "");
     if (!url || !/^https?:$/.test(url.protocol) || !this.routes.has(url.hostname)) return false;
-    void forward(request, response, url, this.ingress());
+    void forward(request, response, url, this.engine.workerd());
     return true;
   }
 

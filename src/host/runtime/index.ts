@@ -27,7 +27,7 @@ export async function startRuntime(options: RuntimeOptions): Promise<LocalRuntim
   const authority = await Authority.open(dataDir);
   const engine = new Engine({ ...options, dataDir });
   await engine.start();
-  const gateway = new Gateway(authority, async () => (await engine.workerd()).ingress);
+  const gateway = new Gateway(authority, engine);
 
   return {
     caFile: authority.file,

@@ -1,13 +1,13 @@
-import { createReadStream, readFileSync } from "node:fs";
-import { RequestListener } from "node:http";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { MiniflareOptions } from "miniflare";
+import { Backchannel } from "./backchannel";
 import { COMPATIBILITY_DATE } from "./workerd/compatibility";
 
 const LOOPBACK = "127.0.0.1";
 
 /** The one configuration that workerd ever has. Workers come and go inside it, so no deployment restarts it. */
-export function miniflareOptions(dataDir: string, secret: string): MiniflareOptions {
+export function miniflareOptions(dataDir: string, backchannel: Backchannel): MiniflareOptions {
   const durable = (className: string) => ({ className, useSQLite: true });
   return {
     // The name is part of the path of the databases and queues.
@@ -20,10 +20,10 @@ export function miniflareOptions(dataDir: string, secret: string): MiniflareOpti
       { host: LOOPBACK, proxy: true },
       { host: LOOPBACK, entrypoint: "Control" },
     ],
-    bindings: { SECRET: secret, GUEST_SOURCE: bundled("guest") },
+    bindings: { SECRET: backchannel.secret, GUEST_SOURCE: bundled("guest") },
     workerLoaders: { LOADER: {} },
     serviceBindings: {
-      FILES: { node: fileServer(secret) },
+      HOST: { node: (request, response) => backchannel.serve(request, response) },
       // workerd checks the address after resolving it, so no name or redirect leads a Worker to this machine.
       INTERNET: { network: { allow: ["public"], tlsOptions: { trustBrowserCas: true } } },
     },
@@ -34,16 +34,6 @@ export function miniflareOptions(dataDir: string, secret: string): MiniflareOpti
       DATABASES: durable("DatabaseStore"),
       BROKER: { ...durable("Broker"), unsafePreventEviction: true },
     },
-  };
-}
-
-/** Gives the supervisor the files that a plan names. It sits behind a loopback port of miniflare's, hence the secret. */
-function fileServer(secret: string): RequestListener {
-  return ({ headers }, response) => {
-    if (headers.authorization !== secret) return void response.writeHead(401).end();
-    const file = createReadStream(decodeURIComponent(String(headers.source)));
-    file.on("error", () => (response.headersSent ? response.destroy() : response.writeHead(404).end())).pipe(response);
-    response.on("close", () => file.destroy());
   };
 }
 

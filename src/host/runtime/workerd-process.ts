@@ -1,11 +1,11 @@
 import { ChildProcess, spawn } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { stripVTControlCharacters } from "node:util";
 import type * as miniflare from "miniflare";
 import { Pool } from "undici";
 import { loadFromProject } from "../../forms/project-module";
 import { RuntimeRefusal } from "../runtime-contract";
+import { Backchannel } from "./backchannel";
 import { Commands, Reply } from "./commands";
 import { miniflareOptions } from "./miniflare-options";
 
@@ -21,21 +21,22 @@ type Result<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
 
 /** One run of workerd. */
 export class WorkerdProcess {
-  static async start({ dataDir, log }: RuntimeOptions, onExit: () => void): Promise<WorkerdProcess> {
+  static async start({ dataDir, log }: RuntimeOptions): Promise<WorkerdProcess> {
     // miniflare keeps its child to itself, but hands over the child's output straight after spawning it.
-    let newest: ChildProcess;
+    let newest!: ChildProcess;
+    let child!: ChildProcess;
     const noteChild = (message: unknown) => (newest = (message as { process: ChildProcess }).process);
-    const secret = randomUUID();
+    const backchannel = new Backchannel();
     const instance = createMiniflare({
-      ...miniflareOptions(dataDir, secret),
-      handleRuntimeStdio: () => tieToThisProcess(newest.once("exit", onExit)),
+      ...miniflareOptions(dataDir, backchannel),
+      handleRuntimeStdio: () => tieToThisProcess((child = newest)),
       handleStructuredLogs: ({ message }) => linesOf(message).forEach((line) => log(line)),
     });
     subscribe("child_process", noteChild);
     try {
       const control = await instance.unsafeGetDirectURL(undefined, "Control");
       const pool = new Pool(control.origin, { keepAliveTimeout: 1000, headersTimeout: 0 });
-      return new WorkerdProcess(await instance.unsafeGetDirectURL(), instance, pool, secret);
+      return new WorkerdProcess(await instance.unsafeGetDirectURL(), backchannel, instance, child, pool);
     } catch (error) {
       await instance.dispose().catch(() => undefined);
       throw error;
@@ -49,16 +50,21 @@ export class WorkerdProcess {
   private constructor(
     /** Takes Workers' traffic, as an HTTP proxy does. */
     readonly ingress: URL,
+    readonly backchannel: Backchannel,
     private readonly instance: miniflare.Miniflare,
+    private readonly child: ChildProcess,
     private readonly control: Pool,
-    private readonly secret: string,
   ) {}
+
+  get running(): boolean {
+    return !this.stopping && this.child.exitCode === null && this.child.signalCode === null;
+  }
 
   async call<Name extends keyof Commands>(name: Name, ...args: Parameters<Commands[Name]>): Promise<Result<Name>> {
     const { body } = await this.control.request({
       method: "POST",
       path: `/${name}`,
-      headers: { authorization: this.secret },
+      headers: { authorization: this.backchannel.secret },
       body: JSON.stringify(args),
     });
     const reply = (await body.json()) as Reply<Result<Name>>;

@@ -17,7 +17,7 @@ const MEDIA_TYPES = {
   map: "application/source-map+json",
 };
 
-/** A Worker that runs the function named in the request, with helpers that turn results into JSON. */
+/** A Worker that answers with the result of `probe`, with helpers that turn results into JSON. */
 const probeSource = (probe) => `
   const text = (bytes) => new Response(bytes).text();
   const outcome = async (call) => { try { await call(); return "ok"; } catch (error) { return error.name; } };

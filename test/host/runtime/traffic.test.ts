@@ -59,6 +59,21 @@ test("a Worker may answer without reading a large body", async () => {
   }
 });
 
+test("a client that goes away cancels the answer, and fails the body that it was sending", async () => {
+  const code = `export default { fetch(request, env, ctx) {
+    ctx.waitUntil(request.text().then(() => console.log("whole"), () => console.log("cut short")));
+    const { readable, writable } = new TransformStream();
+    const writer = writable.getWriter();
+    const write = async () => { for (;;) await writer.write(new Uint8Array(65536)); };
+    ctx.waitUntil(write().catch(() => console.log("cancelled")));
+    return new Response(readable); } };`;
+  await host.deploy("endless", host.version(code));
+  const upload = new PassThrough().on("error", () => {});
+  upload.write("part");
+  (await host.request("endless", "/", { method: "POST", body: upload })).body.on("error", () => {}).destroy();
+  await eventually(() => expect(host.printed("endless").sort()).toEqual(["cancelled", "cut short"]));
+});
+
 test("no request fails while the plan changes, and new ones follow it at once", async () => {
   const slow = (text) => `export default { async fetch() {
     await new Promise((resolve) => setTimeout(resolve, 20)); return new Response("${text}"); } };`;

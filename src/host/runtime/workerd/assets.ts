@@ -1,6 +1,6 @@
 import { laneOf } from "../../../forms/lanes";
 import type { RunningVersion } from "../../runtime-contract";
-import { LocalFile, openFile } from "./files";
+import { LocalFile, openFile } from "./host-reads";
 
 type Assets = NonNullable<RunningVersion["assets"]>;
 

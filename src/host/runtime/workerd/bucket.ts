@@ -10,12 +10,14 @@ const MAX_PUT_BYTES = 314_572_800;
 const MAX_OBJECT_BYTES = 5_368_709_120;
 const MAX_PARTS = 10_000;
 
+const BAD_RANGE: [string, string] = ["range_not_satisfiable", "The range starts at or past the end of the object."];
+
 /** Takoform's errors, by the number that ends the message of the store's. */
 const STORE_ERRORS: Record<string, [code: string, message: string] | undefined> = {
   10011: ["invalid_part", "Every part but the last must hold at least 5 MiB."],
   10024: ["upload_not_found", "No such upload is open for this key."],
   10025: ["invalid_part", "A part was not uploaded, or has another etag."],
-  10039: ["range_not_satisfiable", "The range starts at or past the end of the object."],
+  10039: BAD_RANGE,
   10048: ["invalid_part", "Every part but the last must have the same size."],
 };
 
@@ -36,7 +38,7 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
     const whole = { ...identity(object), ...contentTypeOf(object), body: object.body, partial: false };
     if (!range) return whole;
     const { offset, length = Infinity } = range;
-    if (offset >= object.size) translate("(10039)");
+    if (offset >= object.size) throw failure(...BAD_RANGE);
     return { ...whole, partial: true, range: { offset, length: Math.min(length, object.size - offset) } };
   }
 
@@ -105,7 +107,9 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
   }
 
   async abortMultipartUpload(key: string, uploadId: string): Promise<void> {
-    await (await this.#upload(key, uploadId)).abort().catch(translate);
+    // The store aborts a finished upload without complaint, but refuses it a part.
+    await this.uploadPart(key, uploadId, 1, "");
+    await (await this.#upload(key, uploadId)).abort();
   }
 
   async #stored(key: string): Promise<string> {
@@ -146,8 +150,8 @@ function checkRange(range: api.ObjectRange): void {
 
 function condition({ ifMatch, ifNoneMatch }: api.ObjectGetOptions) {
   if (ifMatch !== undefined && ifNoneMatch !== undefined) throw new TypeError("Give ifMatch or ifNoneMatch, not both.");
-  // The store refuses a quoted etag, which here is simply one that does not match.
-  const etag = (what: string, value: string) => checkText(what, value, 256).replaceAll('"', "'");
+  // Quotes and stars have a meaning for the store. Here they only make an etag that does not match.
+  const etag = (what: string, value: string) => checkText(what, value, 256).replace(/["*]/g, "_");
   if (ifMatch !== undefined) return { etagMatches: etag("ifMatch", ifMatch) };
   return ifNoneMatch === undefined ? undefined : { etagDoesNotMatch: etag("ifNoneMatch", ifNoneMatch) };
 }

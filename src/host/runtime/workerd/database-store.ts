@@ -51,6 +51,9 @@ export class DatabaseStore extends DurableObject {
           throw new Error(`${path}:${line}: ${messageOf(error)}`);
         }
       }
+      // A deferred constraint would otherwise fail at the commit, which names neither the file nor the table.
+      const [orphan] = this.ctx.storage.sql.exec("PRAGMA foreign_key_check").toArray();
+      if (orphan) throw new Error(`${path}: A FOREIGN KEY in ${orphan.table} names no row of ${orphan.parent}.`);
       this.ctx.storage.kv.put(LEDGER, [...this.ledger(), { path, digest }]);
     });
   }

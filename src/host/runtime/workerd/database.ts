@@ -4,7 +4,7 @@ import { utf8Length } from "./bytes";
 import { checkFields, checkList, checkString } from "./checks";
 import type { BoundStatement } from "./database-store";
 import { failure, isFailure, messageOf } from "./failure";
-import { splitStatements } from "./sql-text";
+import { bindIntegers, splitStatements } from "./sql-text";
 import { checkLimit, toCell } from "./sql-values";
 
 /** SQLite tells statements apart by their first word. These can change neither the schema nor a transaction. */
@@ -44,5 +44,6 @@ function bind(statement: api.SqlStatement): BoundStatement {
       "A Worker can only read and write rows. Change the schema in a migration, and group statements with transaction().",
     );
   }
-  return { sql: statements[0].sql, cells: checkList("params", params, 0, 100).map(toCell) };
+  const cells = checkList("params", params, 0, 100).map(toCell);
+  return { sql: bindIntegers(statements[0].sql, cells), cells };
 }

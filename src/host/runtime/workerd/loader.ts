@@ -1,7 +1,7 @@
 import { env, exports, Remote, waitUntil, WorkerCode } from "cloudflare:workers";
 import type { LocalArtifact } from "../../../forms/artifact";
 import { COMPATIBILITY_DATE } from "./compatibility";
-import { LocalFile, openFile } from "./files";
+import { LocalFile, openFile } from "./host-reads";
 import type { Guest, GuestEnv } from "./guest.workerd";
 import type { Selection } from "./plan";
 

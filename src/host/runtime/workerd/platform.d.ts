@@ -91,7 +91,7 @@ declare module "cloudflare:workers" {
     SECRET: string;
     GUEST_SOURCE: string;
     LOADER: { get(name: string, code: () => Promise<WorkerCode>): { getEntrypoint<Target>(): Remote<Target> } };
-    FILES: Fetcher;
+    HOST: Fetcher;
     INTERNET: Fetcher;
     KV: KVNamespace;
     OBJECTS: R2Bucket;

@@ -1,13 +1,15 @@
 import { env, WorkerEntrypoint } from "cloudflare:workers";
 import { serveAsset } from "./assets";
 import { failure } from "./failure";
+import { withBody } from "./host-reads";
 import { loadVersion } from "./loader";
 import { plan, report, Selection, selectVersion } from "./plan";
 
 /** Requests for endpoints and custom domains. */
 export class Ingress extends WorkerEntrypoint {
   async fetch(request: Request): Promise<Response> {
-    return (await serveRoute(request)) ?? new Response("No Worker is routed at this hostname.\n", { status: 404 });
+    const routed = await serveRoute(await withBody(request));
+    return routed ?? new Response("No Worker is routed at this hostname.\n", { status: 404 });
   }
 }
 

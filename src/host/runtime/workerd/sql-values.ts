@@ -1,6 +1,7 @@
 import type { SqlResult, SqlValue } from "../../../../types/worker";
 import { isPlain, utf8Length } from "./bytes";
 import { failure } from "./failure";
+import { columnName } from "./sql-text";
 
 /** A value as workerd's SQLite takes and gives it. */
 export type Cell = ArrayBuffer | string | number | null;
@@ -30,7 +31,9 @@ export function readRows(cursor: Iterable<Record<string, Cell>>): SqlResult["row
   const rows: SqlResult["rows"] = [];
   let total = 0;
   for (const cells of cursor) {
-    const row = Object.fromEntries(Object.entries(cells).map(([column, cell]) => [column, toValue(checkCell(cell))]));
+    const row = Object.fromEntries(
+      Object.entries(cells).map(([column, cell]) => [columnName(column), toValue(checkCell(cell))]),
+    );
     if (rows.length === 0) for (const name in row) checkLimit("A column name's size in bytes", utf8Length(name), 128);
     const size = jsonLength(row);
     checkLimit("A row's size in bytes", size, 2_000_000);

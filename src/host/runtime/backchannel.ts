@@ -1,0 +1,52 @@
+import { randomUUID } from "node:crypto";
+import { open } from "node:fs/promises";
+import { IncomingMessage, ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+
+/**
+ * What the supervisor reads from this process: the files that a plan names, and the bodies of requests. A body does
+ * not travel with its request, because workerd resets a connection whose body is left unread, and the answer with it.
+ */
+export class Backchannel {
+  /** Proves this process and the supervisor to each other. Any program on this machine can reach their ports. */
+  readonly secret = randomUUID();
+  private readonly bodies = new Map<string, (reader: ServerResponse) => void>();
+
+  /** Offers a request's body until the request is answered, and returns the path at which to read it. */
+  offerBody(request: IncomingMessage, response: ServerResponse): string {
+    const path = `/body/${randomUUID()}`;
+    const length = request.headers["content-length"];
+    let reader: ServerResponse | undefined;
+    this.bodies.set(path, (destination) => {
+      reader = destination;
+      reader.writeHead(200, { ...(length && { "content-length": length }) }).flushHeaders();
+      request.pipe(reader);
+    });
+    response.once("close", () => {
+      this.bodies.delete(path);
+      request.unpipe().resume();
+      if (!reader?.writableEnded) reader?.destroy();
+    });
+    return path;
+  }
+
+  serve({ headers, url = "" }: IncomingMessage, response: ServerResponse): void {
+    const sendBody = this.bodies.get(url);
+    // Both ends give up on an idle connection after five seconds, so reusing one would be a race.
+    response.setHeader("connection", "close");
+    if (headers.authorization !== this.secret) response.writeHead(401).end();
+    else if (sendBody) sendBody(response);
+    else if (url.startsWith("/file/")) void sendFile(url.slice("/file/".length), response);
+    else response.writeHead(404).end();
+  }
+}
+
+async function sendFile(encodedPath: string, response: ServerResponse): Promise<void> {
+  try {
+    const file = await open(decodeURIComponent(encodedPath));
+    response.setHeader("content-length", (await file.stat()).size);
+    await pipeline(file.createReadStream(), response);
+  } catch {
+    if (!response.headersSent) response.writeHead(404).end();
+  }
+}
