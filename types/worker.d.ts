@@ -161,6 +161,7 @@ export interface ModuleWorker {
   fetch(request: Request | string, init?: RequestInit): Promise<Response>;
 }
 
+/** The local Host does not run actors. */
 export interface ActorNamespace {
   idFromName(name: string): string;
   newUniqueId(): string;
@@ -169,13 +170,18 @@ export interface ActorNamespace {
 
 export interface WorkflowInstance {
   readonly id: string;
-  status(): Promise<{ status: string; output?: unknown; error?: unknown }>;
-  sendEvent(event: { type: string; payload?: unknown }): Promise<void>;
+  status(): Promise<{
+    status: "queued" | "running" | "sleeping" | "waiting" | "complete" | "errored" | "terminated";
+    output?: Record<string, unknown>;
+    error?: { reason: string; message?: string };
+  }>;
+  sendEvent(event: { type: string; payload?: object }): Promise<void>;
   terminate(): Promise<void>;
 }
 
+/** The local Host does not run workflows. */
 export interface DurableWorkflow {
-  create(options: { id?: string; params?: unknown }): Promise<WorkflowInstance>;
+  create(options: { id?: string; params?: object }): Promise<WorkflowInstance>;
   get(id: string): Promise<WorkflowInstance>;
 }
 

@@ -17,6 +17,9 @@ export interface RuntimeOptions {
   readonly stallSeconds?: number;
 }
 
+/** The addresses that workerd adds to its own errors. */
+const NATIVE_STACK = /\nstack: .*workerd@.*/;
+
 type Result<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
 
 /** One run of workerd. */
@@ -103,5 +106,8 @@ function tieToThisProcess(child: ChildProcess): void {
 function linesOf(message: string): string[] {
   const text = stripVTControlCharacters(message).replace(/[^\P{Cc}\n\t]/gu, "");
   const [, prefix = "[workerd] ", rest] = /^(\[\S+\] )?(.*)$/s.exec(text) ?? [];
-  return rest.split("\n").map((line) => prefix + line);
+  return rest
+    .replace(NATIVE_STACK, "")
+    .split("\n")
+    .map((line) => prefix + line);
 }

@@ -150,10 +150,10 @@ function checkRange(range: api.ObjectRange): void {
 
 function condition({ ifMatch, ifNoneMatch }: api.ObjectGetOptions) {
   if (ifMatch !== undefined && ifNoneMatch !== undefined) throw new TypeError("Give ifMatch or ifNoneMatch, not both.");
-  // Quotes and stars have a meaning for the store. Here they only make an etag that does not match.
-  const etag = (what: string, value: string) => checkText(what, value, 256).replace(/["*]/g, "_");
-  if (ifMatch !== undefined) return { etagMatches: etag("ifMatch", ifMatch) };
-  return ifNoneMatch === undefined ? undefined : { etagDoesNotMatch: etag("ifNoneMatch", ifNoneMatch) };
+  // The store refuses quotes, and lets a star match anything. Here each only makes an etag that does not match.
+  if (ifMatch !== undefined) return { etagMatches: checkText("ifMatch", ifMatch, 256).replace(/["*]/g, "_") };
+  if (ifNoneMatch === undefined) return undefined;
+  return { etagDoesNotMatch: checkText("ifNoneMatch", ifNoneMatch, 256).replaceAll('"', "_") };
 }
 
 function preconditionFailed(): Error {
