@@ -1,0 +1,55 @@
+import { randomBytes } from "node:crypto";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ProxyAgent, request } from "undici";
+import { LANES } from "../../src/forms/lanes";
+import { startHost } from "../../src/host";
+
+const {
+  TAKOFORM_TEST_ENDPOINT: endpoint,
+  TAKOFORM_TEST_TOKEN: token,
+  TAKOFORM_TEST_LANE: lane = "v1beta1",
+} = process.env;
+
+/** Whether the end-to-end tests run against another Host than the local one. It need serve no traffic. */
+export const EXTERNAL = Boolean(endpoint);
+
+/** The lanes that the end-to-end tests run on. */
+export const TARGET_LANES = EXTERNAL ? [lane] : LANES.map(({ name }) => name);
+
+/** Text for names that must be unique on a Host that outlives the test. */
+export function unique() {
+  return `t${randomBytes(5).toString("hex")}`;
+}
+
+/** The Host of the end-to-end tests: the local one, running real Workers, unless the environment names another. */
+export async function startTarget(only) {
+  if (EXTERNAL) {
+    return {
+      env: { TAKOFORM_ENDPOINT: endpoint, TAKOFORM_TOKEN: token, TAKOFORM_SPACE: unique() },
+      close: async () => {},
+    };
+  }
+  const options = { port: 0, dataDir: mkdtempSync(join(tmpdir(), "takoform-target-")), lanes: only && [only] };
+  let host = await startHost(options);
+  const dispatcher = new ProxyAgent({ uri: host.endpoint, requestTls: { ca: readFileSync(host.caFile) } });
+  return {
+    env: host.env,
+    browserUrl: (hostname) => host.browserUrl(hostname),
+    /** Requests a Worker's HTTPS URL. */
+    async fetch(url, init = {}) {
+      const { statusCode, headers, body } = await request(url, { ...init, dispatcher });
+      return { status: statusCode, headers, text: await body.text() };
+    },
+    async restart() {
+      await host.close();
+      host = await startHost({ ...options, port: Number(new URL(host.endpoint).port) });
+    },
+    async close() {
+      await dispatcher.destroy();
+      await host.close();
+      rmSync(options.dataDir, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
