@@ -1,0 +1,31 @@
+import { HostOptions, LocalHost, startHost } from "../../host";
+import { startRuntime } from "../../host/runtime";
+import { tell } from "../output";
+
+/** Starts a local Host that tells its Workers' logs, and each address as it begins to answer. */
+export async function serve(options: HostOptions): Promise<LocalHost> {
+  let host: LocalHost | undefined = undefined;
+  let routed: string[] = [];
+  let announced: string[] = [];
+  const announce = () => {
+    if (!host) return;
+    for (const hostname of routed) {
+      if (!announced.includes(hostname)) tell(`Serving https://${hostname}/ at ${host.browserUrl(hostname)}`);
+    }
+    announced = routed;
+  };
+  const runtime: typeof startRuntime = async (runtimeOptions) => {
+    const inner = await startRuntime(runtimeOptions);
+    return {
+      ...inner,
+      async apply(plan) {
+        await inner.apply(plan);
+        routed = plan.routes.map(({ hostname }) => hostname);
+        announce();
+      },
+    };
+  };
+  host = await startHost({ ...options, runtime, log: tell });
+  announce();
+  return host;
+}
