@@ -12,7 +12,7 @@ const MAY_IMPORT = {
   staging: ["forms"],
   constructs: ["forms", "machine", "staging"],
   host: ["forms", "machine"],
-  cli: ["forms", "machine", "client", "host", "staging"],
+  cli: ["forms", "machine", "client", "lifecycle", "host", "staging"],
 };
 
 /** Packages that only the named folders may import. */

@@ -1,23 +1,16 @@
-import { Command, InvalidArgumentError, Option } from "commander";
-import { LANES } from "../forms/lanes";
+import { CommanderError } from "commander";
+import { EXIT } from "./exit-codes";
 import { messageOf, tell } from "./output";
+import { program } from "./program";
 
-const program = new Command("takoform");
-program
-  .command("host")
-  .description("run a local Host and print its TAKOFORM_… settings")
-  .addOption(new Option("--port <N>", "port on 127.0.0.1; 0 picks one").default(8788).argParser(parsePort))
-  .option("--data <DIR>", "data folder (default: .takoform/host)")
-  .addOption(new Option("--lane <L>", "serve only this lane").choices(LANES.map(({ name }) => name)))
-  .option("--json", "print JSON")
-  .action(async (flags) => (await import("./commands/host.js")).run(flags));
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Use a number from 0 to 65535.");
-  return Number(text);
-}
+// A reader may leave early, as `head` does.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 program.parseAsync().catch((error: unknown) => {
-  tell(`Error: ${messageOf(error)}`);
-  process.exitCode = 1;
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode && EXIT.usage;
+  } else {
+    tell(`Error: ${messageOf(error)}`);
+    process.exitCode = EXIT.failed;
+  }
 });

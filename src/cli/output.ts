@@ -1,4 +1,5 @@
 import { printable } from "../client/errors";
+import { escapeJson } from "../forms/json";
 
 /** What a command was asked for goes to stdout. */
 export function print(text: string): void {
@@ -8,6 +9,27 @@ export function print(text: string): void {
 /** Progress, logs and errors go to stderr, made safe for a terminal. */
 export function tell(text: string): void {
   process.stderr.write(`${printable(text.replaceAll("\t", "  ").replaceAll("\r\n", "\n"))}\n`);
+}
+
+/** Indented JSON that is safe for a terminal. */
+export function json(value: unknown): string {
+  return escapeJson(JSON.stringify(value, undefined, 2), /[\u007f-\u009f]|\p{Bidi_Control}/gu);
+}
+
+/** Aligns rows in columns. The further lines of a last cell stay under its first. */
+export function table(rows: readonly (readonly string[])[]): string {
+  const width = (column: number) => Math.max(...rows.map((row) => row[column].length)) + 2;
+  const widths = rows[0].slice(0, -1).map((_, column) => width(column));
+  const lines = rows.map((row) => {
+    const start = widths.map((each, column) => row[column].padEnd(each)).join("");
+    return (start + row[widths.length].replaceAll("\n", `\n${" ".repeat(start.length)}`)).trimEnd();
+  });
+  return lines.join("\n");
+}
+
+/** Quotes a word of a command that the user will paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
 
 export function messageOf(error: unknown): string {

@@ -7,8 +7,8 @@ export function stopSignal(): AbortSignal {
   const stopper = new AbortController();
   const stop = () => stopper.abort();
   process.on("SIGINT", stop).on("SIGTERM", stop);
-  // A reader of the settings or the logs may leave early, as `head` does.
-  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  // Node undoes nohup's ignoring of SIGHUP. What is left to tell by is that nohup takes the output off the terminal.
+  process.on("SIGHUP", process.stderr.isTTY ? stop : () => {});
   if (FROM_WHEEL) {
     // The wrapper dies of SIGTERM without passing it on.
     const wrapper = process.ppid;

@@ -1,0 +1,45 @@
+import { existsSync, lstatSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { writeIfChanged } from "../../staging/files";
+import { pythonProject } from "../init/python";
+import { typescriptProject } from "../init/typescript";
+import { print, shellWord } from "../output";
+import { FROM_WHEEL } from "../wheel";
+
+interface Flags {
+  readonly language?: keyof typeof TEMPLATES;
+  readonly package?: string;
+}
+
+const TEMPLATES = { typescript: typescriptProject, python: pythonProject };
+
+export async function run(folder: string, flags: Flags): Promise<void> {
+  const language = flags.language ?? (FROM_WHEEL ? "python" : "typescript");
+  const { files, next } = await TEMPLATES[language](projectName(folder), flags.package);
+  const taken = new Set(Object.keys(files).flatMap((file) => obstacleTo(join(folder, file)) ?? []));
+  if (taken.size > 0) {
+    throw new Error(
+      `Nothing was written, since these exist: ${[...taken].join(", ")}. Move them, or name a new folder.`,
+    );
+  }
+  for (const [file, content] of Object.entries(files)) writeIfChanged(join(folder, file), content);
+
+  const commands = resolve(folder) === process.cwd() ? next : [`cd ${shellWord(folder)}`, ...next];
+  print(`Wrote ${Object.keys(files).sort().join(", ")}. Next:\n\n${commands.map((each) => `  ${each}`).join("\n")}`);
+}
+
+/** The folder's name, as both npm and cdktf accept it. */
+function projectName(folder: string): string {
+  const words = basename(resolve(folder))
+    .toLowerCase()
+    .match(/[a-z0-9]+/g);
+  return words?.join("-") ?? "app";
+}
+
+/** The file itself if it exists, even as a broken link, or else a file that stands where a folder must be. */
+function obstacleTo(file: string): string | undefined {
+  let folder = dirname(file);
+  while (!existsSync(folder)) folder = dirname(folder);
+  if (!statSync(folder).isDirectory()) return folder;
+  return lstatSync(file, { throwIfNoEntry: false }) && file;
+}

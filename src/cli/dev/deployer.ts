@@ -1,0 +1,94 @@
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { LocalHost } from "../../host";
+import { Engine } from "../engine";
+import { tell } from "../output";
+import { readProject, synthesize } from "../project/app";
+import { CONFIG_FILE, manifestFile, selectStacks, Stack, withDependencies } from "../project/stack";
+import { apply, variableFiles } from "./apply";
+import { appSettings, engineEnvironment } from "./environment";
+import { isolate } from "./isolate";
+import { labelSecrets } from "./secrets";
+
+export interface DeployerOptions {
+  readonly engine: Engine;
+  readonly host: LocalHost;
+  /** Where the app synthesises to. Each stack's state is kept in its folder there. */
+  readonly output: string;
+  readonly stackNames: readonly string[];
+  readonly signal: AbortSignal;
+}
+
+/** What each step last succeeded with, for one stack. */
+interface Done {
+  skipped?: string;
+  initialized?: string;
+  applied?: string;
+}
+
+/** Deploys the app to the local Host, again and again, doing only the steps whose input has changed. */
+export class Deployer {
+  private readonly done = new Map<string, Done>();
+  private readonly env: NodeJS.ProcessEnv;
+
+  constructor(private readonly options: DeployerOptions) {
+    this.env = engineEnvironment(options.host);
+  }
+
+  /** Resolves to whether any stack had to be applied. */
+  async deploy(): Promise<boolean> {
+    const { output, stackNames, signal } = this.options;
+    rmSync(manifestFile(output), { force: true });
+    const all = await synthesize({ ...readProject(), output }, appSettings(), signal);
+    const stacks: Stack[] = [];
+    for (const stack of withDependencies(all, selectStacks(all, stackNames))) stacks.push(this.rewrite(stack, stacks));
+
+    const variables = variableFiles().map((file) => readFileSync(file, "utf8"));
+    let changed = false;
+    for (const stack of stacks) {
+      const input = JSON.stringify([variables, withDependencies(stacks, [stack]).map(({ config }) => config)]);
+      if (this.doneFor(stack).applied === input) continue;
+      await this.applyStack(stack, input);
+      changed = true;
+    }
+    return changed;
+  }
+
+  private rewrite(stack: Stack, earlier: readonly Stack[]): Stack {
+    const stray = readdirSync(stack.folder).find((file) => file !== CONFIG_FILE && /\.(tf|tofu)(\.json)?$/.test(file));
+    if (stray) {
+      throw new Error(
+        `${join(stack.folder, stray)} could reach a real backend or Host, and dev can only make ${CONFIG_FILE} safe. ` +
+          "Delete it, and have the app not write it when TAKOFORM_DEV is set.",
+      );
+    }
+    const { config, skipped } = isolate(stack, earlier);
+    labelSecrets(config, this.env, this.options.host.token);
+    writeFileSync(join(stack.folder, CONFIG_FILE), JSON.stringify(config, undefined, 2));
+
+    const [done, list] = [this.doneFor(stack), skipped.join(", ")];
+    if (list && list !== done.skipped) tell(`In stack ${stack.name}, dev does not run ${list}.`);
+    done.skipped = list;
+    return { ...stack, config };
+  }
+
+  private async applyStack(stack: Stack, input: string): Promise<void> {
+    const { engine, signal } = this.options;
+    const options = { cwd: stack.folder, env: this.env, signal };
+    const done = this.doneFor(stack);
+    // Nothing else writes to this Host, so state is accurate after an apply that succeeded.
+    const refresh = done.applied === undefined;
+    done.applied = undefined;
+    const settings = JSON.stringify(stack.config.terraform);
+    if (done.initialized !== settings) await engine.init(options);
+    done.initialized = settings;
+    await apply(engine, refresh, options);
+    done.applied = input;
+  }
+
+  private doneFor({ name }: Stack): Done {
+    const done = this.done.get(name) ?? {};
+    this.done.set(name, done);
+    return done;
+  }
+}

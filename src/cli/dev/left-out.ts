@@ -1,0 +1,50 @@
+import { Block } from "../project/stack";
+
+/** A dotted name in an expression, such as `aws_s3_bucket.Logs.arn`. */
+const REFERENCE = /[\w-]+(?:\.[\w-]+)+/g;
+
+/** The parts of a stack that dev does not run, and the values that follow from them. */
+export class LeftOut {
+  private readonly addresses: Set<string>;
+
+  constructor(readonly skipped: string[]) {
+    this.addresses = new Set(skipped);
+  }
+
+  skip(block: string): void {
+    this.skipped.push(block);
+    this.addValue(block);
+  }
+
+  addValue(address: string): void {
+    this.addresses.add(address);
+  }
+
+  /** The first of them that a value refers to. */
+  usedBy(value: unknown): string | undefined {
+    const references = JSON.stringify(value).match(REFERENCE) ?? [];
+    return references.flatMap(prefixesOf).find((prefix) => this.addresses.has(prefix));
+  }
+
+  /** The locals that still have a value. The others are left out too. */
+  pruneLocals(locals: Block): Block {
+    const entries = Object.entries(locals);
+    const lost = entries.find(([, value]) => this.usedBy(value));
+    if (!lost) return locals;
+    this.addValue(`local.${lost[0]}`);
+    return this.pruneLocals(Object.fromEntries(entries.filter((entry) => entry !== lost)));
+  }
+
+  refuseUseBy(user: string, block: Block): void {
+    const used = this.usedBy(block);
+    if (used === undefined) return;
+    throw new Error(
+      `[${user}] It needs ${used}, which has no value here: dev runs no module, remote state or cloud provider.\n` +
+        "Have the app use a stand-in when the environment variable TAKOFORM_DEV is set.",
+    );
+  }
+}
+
+function prefixesOf(reference: string): string[] {
+  return reference.split(".").map((_, index, parts) => parts.slice(0, index + 1).join("."));
+}

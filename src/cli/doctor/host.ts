@@ -1,0 +1,93 @@
+import { isRefusal } from "../../client/errors";
+import { HostClient } from "../../client/host-client";
+import { HostSettings } from "../../client/settings";
+import { Call } from "../../client/types";
+import { FORMS } from "../../forms/catalog";
+import { defaultIdentity } from "../../forms/identity";
+import { Identity, Lane } from "../../forms/types";
+import { refuseAny, spaceProblem } from "../../forms/validate";
+import { ask, connectToProject, HostFlags, servedLanes } from "../project/connect";
+import { Check, check, failed, failure, Finding, ok, warning } from "./check";
+
+export async function checkHost(flags: HostFlags): Promise<Check[]> {
+  try {
+    const client = await connectToProject(flags);
+    return await ask(client, (call) => examine(client, call));
+  } catch (error) {
+    return [failure("endpoint", error)];
+  }
+}
+
+async function examine(client: HostClient, call: Call): Promise<Check[]> {
+  const { settings } = client;
+  const endpoint = { name: "endpoint", ...ok(settings.origin) };
+  let lanes: Lane[];
+  let supported: Identity[];
+  try {
+    lanes = await servedLanes(client);
+    supported = await supportedForms(client, laneInUse(settings, lanes));
+  } catch (error) {
+    if (isRefusal(error, "denied")) return [endpoint, failure("token", error)];
+    throw error;
+  }
+  const lane = laneInUse(settings, lanes);
+  return Promise.all([
+    endpoint,
+    check("token", () => checkToken(client, supported, call)),
+    check("space", () => checkSpace(settings, lane)),
+    check("lanes", () => checkLanes(lanes, settings.lane ?? lane)),
+    check("forms", () => checkForms(supported, lane)),
+    ...(lane.wire === "v2" ? [check("artifacts", () => checkStore(settings))] : []),
+  ]);
+}
+
+function laneInUse({ lane }: HostSettings, served: Lane[]): Lane {
+  return lane && served.includes(lane) ? lane : served[0];
+}
+
+async function supportedForms(client: HostClient, lane: Lane): Promise<Identity[]> {
+  const identities = FORMS.flatMap((form) => defaultIdentity(form, lane) ?? []);
+  const lacking = await Promise.all(identities.map((identity) => client.wire(lane).lacks(identity, {})));
+  return identities.filter((_, index) => lacking[index].length === 0);
+}
+
+/** A Host may show what it supports to anyone, so this reads a name in the space. It need not exist. */
+async function checkToken(client: HostClient, [identity]: Identity[], call: Call): Promise<Finding> {
+  const { space, token } = client.settings;
+  if (!identity || space === undefined || spaceProblem("", space, identity.lane)) {
+    return warning("Not tried, since that takes a space and a supported Form.");
+  }
+  await client.wire(identity.lane).read({ identity, space, name: "takoform-doctor" }, call);
+  return ok(token ? "The Host accepts it" : "None is set, and the Host reads without one");
+}
+
+function checkSpace({ space }: HostSettings, lane: Lane): Finding {
+  if (space === undefined) return warning("None is set. Set TAKOFORM_SPACE, or space on TakoformProvider.");
+  refuseAny([spaceProblem("The space", space, lane)]);
+  return ok(space);
+}
+
+function checkLanes(served: Lane[], wanted: Lane): Finding {
+  const names = served.map(({ name }) => name).join(", ");
+  if (served.includes(wanted)) return ok(`${names}; new resources take ${wanted.name}`);
+  return failed(`The Host does not serve ${wanted.name}. Set hostApi or TAKOFORM_HOST_API to one of ${names}.`);
+}
+
+function checkForms(supported: Identity[], lane: Lane): Finding {
+  const lacking = Object.keys(lane.forms).filter((kind) => !supported.some(({ form }) => form.kind === kind));
+  if (lacking.length === 0) return ok(`All ${supported.length} Forms of ${lane.name}`);
+  const verdict = supported.length > 0 ? warning : failed;
+  return verdict(`On ${lane.name} the Host lacks ${lacking.join(", ")}. A stack that uses one cannot deploy there.`);
+}
+
+function checkStore({ store, origin }: HostSettings): Finding {
+  if (!store) {
+    return failed(
+      "v2 has no upload route. Set TAKOFORM_ARTIFACT_STORE to an S3-compatible bucket, " +
+        'or TAKOFORM_ARTIFACT_PUBLIC_URL to where the output of "takoform artifacts export" is served.',
+    );
+  }
+  if (!store.url) return ok(`Exported artifacts are expected at ${store.publicUrl}`);
+  if (store.credentials || new URL(store.url).origin === origin) return ok(`Published to ${store.url}`);
+  return failed(`Publishing to ${store.url} needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Set them.`);
+}

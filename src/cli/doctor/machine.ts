@@ -1,0 +1,61 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import satisfies from "semver/functions/satisfies";
+import { PROVIDER_SOURCE } from "../../staging/launcher";
+import { stagePlugin } from "../../staging/plugin";
+import { Engine } from "../engine";
+import { MANIFEST } from "../package";
+import { userEnvironment } from "../wheel";
+import { Check, check, failed, failure, Finding, ok, warning } from "./check";
+
+/** Postconditions and import blocks need it. Every OpenTofu is newer. */
+const OLDEST_ENGINE = "1.5.0";
+
+const MIRROR_REPAIR =
+  "A provider_installation block in the CLI configuration (TF_CLI_CONFIG_FILE, ~/.terraformrc or ~/.tofurc) turns " +
+  "implied mirrors off.\nAdd this line to that block:\n" +
+  `  filesystem_mirror { path = "terraform.d/plugins", include = ["${PROVIDER_SOURCE}"] }\n` +
+  "and this one to each direct or network_mirror block in it:\n" +
+  `  exclude = ["${PROVIDER_SOURCE}"]`;
+
+export async function checkMachine(): Promise<Check[]> {
+  const node = await check("node", checkNode);
+  try {
+    const engine = await Engine.find();
+    return [node, await check("engine", () => checkEngine(engine)), await check("plugin", () => checkPlugin(engine))];
+  } catch (error) {
+    return [node, failure("engine", error)];
+  }
+}
+
+function checkNode(): Finding {
+  const [have, need] = [process.versions.node, MANIFEST.engines.node];
+  return satisfies(have, need) ? ok(`Node ${have}`) : failed(`Node ${have} is too old. Install a Node ${need}.`);
+}
+
+function checkEngine({ program, product, version }: Engine): Finding {
+  const found = `${product} ${version}`;
+  if (!satisfies(version, `>=${OLDEST_ENGINE}`, { includePrerelease: true })) {
+    return failed(`${found} is too old. Install Terraform ${OLDEST_ENGINE} or later, or OpenTofu.`);
+  }
+  if (program === (process.env.TERRAFORM_BINARY_NAME || "terraform")) return ok(found);
+  return warning(`${found}, but cdktf looks for terraform. Set TERRAFORM_BINARY_NAME=${program}.`);
+}
+
+/** Has the engine install the staged plugin in an empty folder, so every CLI configuration that it reads counts. */
+async function checkPlugin(engine: Engine): Promise<Finding> {
+  const cwd = mkdtempSync(join(tmpdir(), "takoform-doctor-"));
+  try {
+    stagePlugin(cwd, []);
+    const config = { terraform: { required_providers: { takoform: { source: PROVIDER_SOURCE } } } };
+    writeFileSync(join(cwd, "main.tf.json"), JSON.stringify(config));
+    const env = { ...userEnvironment(), TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
+    const result = await engine.run(["init", "-input=false", "-no-color"], { cwd, env });
+    if (result.ok) return ok(`${engine.product} finds the staged plugin`);
+    const said = result.stderr.replace(/\s+/g, " ");
+    return failed(`${engine.product} cannot install the staged plugin.\n${MIRROR_REPAIR}\nIt said: ${said}`);
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,28 @@
+import { spawn, SpawnOptions } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { stripVTControlCharacters } from "node:util";
+import { userEnvironment } from "./wheel";
+
+export interface Result {
+  readonly ok: boolean;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+export type ExecuteOptions = Pick<SpawnOptions, "cwd" | "env" | "shell" | "signal">;
+
+/** Runs a program to its end. When `signal` aborts, the program and its children get one interrupt, as from Ctrl-C. */
+export async function execute(command: string, args: string[], options: ExecuteOptions = {}): Promise<Result> {
+  const { signal, env = userEnvironment(), ...rest } = options;
+  signal?.throwIfAborted();
+  // In our own process group it would get the terminal's interrupt too, and a second one makes Terraform lose state.
+  const detached = signal !== undefined && process.platform !== "win32";
+  const child = spawn(command, args, { ...rest, env, detached, stdio: ["ignore", "pipe", "pipe"] });
+  const interrupt = () => detached && child.pid && process.kill(-child.pid, "SIGINT");
+  signal?.addEventListener("abort", interrupt);
+  const exited = once(child, "exit").finally(() => signal?.removeEventListener("abort", interrupt));
+  const [[code], stdout, stderr] = await Promise.all([exited, text(child.stdout), text(child.stderr)]);
+  signal?.throwIfAborted();
+  return { ok: code === 0, stdout, stderr: stripVTControlCharacters(stderr).trim() };
+}

@@ -1,0 +1,50 @@
+import { MANIFEST } from "../package";
+import { npmDependency } from "./origin";
+import { jsonFile, sharedFiles, Template, TOOLS } from "./shared";
+
+const MAIN = `import { App, TerraformOutput, TerraformStack } from "cdktf";
+import { Code, TakoformProvider, WorkerApp } from "cdktf-takoform";
+
+const app = new App();
+const stack = new TerraformStack(app, STACK_NAME);
+new TakoformProvider(stack, "takoform"); // TAKOFORM_ENDPOINT, TAKOFORM_SPACE, TAKOFORM_TOKEN
+
+const worker = new WorkerApp(stack, "Worker", {
+  code: Code.fromEntry("src/worker.ts"),
+  vars: { GREETING: "Hello" },
+});
+new TerraformOutput(stack, "url", { value: worker.url });
+
+app.synth();
+`;
+
+const NPMRC = `# Copy a dependency that is a folder. A link to it would load that folder's own, second copy of cdktf.
+install-links=true
+`;
+
+const TSCONFIG = {
+  compilerOptions: { target: "es2022", module: "preserve", strict: true, noEmit: true, skipLibCheck: true },
+  include: ["*.ts", "src"],
+};
+
+export function typescriptProject(name: string, spec?: string): Template {
+  const { cdktf, constructs } = MANIFEST.peerDependencies;
+  const { tsx, typescript, "@types/node": nodeTypes } = MANIFEST.devDependencies;
+  const manifest = {
+    name,
+    private: true,
+    scripts: { dev: "takoform dev", deploy: "cdktf deploy" },
+    dependencies: { cdktf, [MANIFEST.name]: npmDependency(spec), constructs },
+    devDependencies: { "@types/node": nodeTypes, ...TOOLS, tsx, typescript },
+  };
+  return {
+    files: {
+      ...sharedFiles("typescript", "node --import tsx main.ts"),
+      "main.ts": MAIN.replace("STACK_NAME", JSON.stringify(name)),
+      "package.json": jsonFile(manifest),
+      "tsconfig.json": jsonFile(TSCONFIG),
+      ".npmrc": NPMRC,
+    },
+    next: ["npm install", "npx takoform dev"],
+  };
+}

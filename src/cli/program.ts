@@ -1,0 +1,110 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { LANES } from "../forms/lanes";
+import { EXIT } from "./exit-codes";
+import { MANIFEST } from "./package";
+
+// Each action imports its command, so that --help loads none of them.
+
+export const program = new Command("takoform")
+  .description("Develop, serve and examine the Workers of a cdktf-takoform project.")
+  .version(MANIFEST.version)
+  .showHelpAfterError("Add --help for usage.")
+  .exitOverride();
+
+command(program, "init", "write a new project, overwriting nothing")
+  .argument("[DIR]", "the project's folder", ".")
+  .addOption(
+    new Option("--language <LANGUAGE>", "the stack's language (default: that of this package)").choices([
+      "typescript",
+      "python",
+    ]),
+  )
+  .option("--package <SPEC>", "path, tarball, wheel or git URL of cdktf-takoform (default: this copy's origin)")
+  .action(async (folder, flags) => (await import("./commands/init.js")).run(folder, flags));
+
+command(program, "dev", "deploy to a private local Host, stream its logs, and redeploy on save")
+  .argument("[STACK...]", "stacks to deploy, with those they depend on (default: all)")
+  .addOption(portOption(8787))
+  .option("--reset", "first delete the resources and data of earlier dev runs")
+  .option("--watch <PATH...>", "also watch these paths outside the project's folder")
+  .action(async (stacks, flags) => (await import("./commands/dev.js")).run(stacks, flags));
+
+command(program, "host", "run a local Host, and print its TAKOFORM_… settings")
+  .addOption(portOption(8788))
+  .option("--data <DIR>", "the data folder (default: .takoform/host)")
+  .addOption(laneOption("serve only this lane (default: all)"))
+  .addOption(jsonOption())
+  .action(async (flags) => (await import("./commands/host.js")).run(flags));
+
+command(program, "status", "show each deployed resource as its Host reports it", "a resource is not ready")
+  .argument("[STACK...]", "stacks to show (default: all)")
+  .addOption(endpointOption())
+  .addOption(skipSynthOption())
+  .addOption(jsonOption())
+  .action(async (stacks, flags) => (await import("./commands/status.js")).run(stacks, flags));
+
+withHostOptions(command(program, "inspect", "show a live resource and its import identity", "there is none"))
+  .argument("<KIND>", "a Form, such as WorkerEndpoint")
+  .argument("<NAME>", "its name on the Host")
+  .action(async (kind, name, flags) => (await import("./commands/inspect.js")).run(kind, name, flags));
+
+withHostOptions(command(program, "doctor", "check this machine and the Host", "a check failed")).action(async (flags) =>
+  (await import("./commands/doctor.js")).run(flags),
+);
+
+const artifacts = program.command("artifacts").description("hand code, assets and migrations to a v2 Host's operator");
+command(artifacts, "export", "write the stacks' artifacts in the layout that an operator can seed")
+  .argument("[STACK...]", "stacks to export (default: all)")
+  .requiredOption("--base-url <URL>", "the URL under which the Host will find the folder")
+  .option("--out <DIR>", "the folder to write", "takoform-artifacts")
+  .addOption(skipSynthOption())
+  .addOption(jsonOption())
+  .action(async (stacks, flags) => (await import("./commands/artifacts-export.js")).run(stacks, flags));
+
+const plugin = program.command("plugin").description("use the Terraform plugin without CDKTF");
+command(plugin, "install", "stage the plugin in a folder of plain HCL")
+  .argument("[DIR]", "the root module's folder", ".")
+  .action(async (folder) => (await import("./commands/plugin-install.js")).run(folder));
+
+/** `negative` says when the command exits with that code. */
+function command(parent: Command, name: string, description: string, negative?: string): Command {
+  const codes = ["0 success", `${EXIT.failed} failure`, `${EXIT.usage} wrong usage`];
+  if (negative) codes.push(`${EXIT.negative} ${negative}`);
+  return parent
+    .command(name)
+    .description(description)
+    .addHelpText("after", `\nExit codes: ${codes.join(", ")}.`);
+}
+
+function withHostOptions(target: Command): Command {
+  return target
+    .addOption(endpointOption())
+    .option("--space <SPACE>", "the space (default: the provider's, or TAKOFORM_SPACE)")
+    .addOption(laneOption("the lane (default: the provider's hostApi, or TAKOFORM_HOST_API, or any)"))
+    .option("--stack <STACK>", "take the provider from this stack")
+    .addOption(skipSynthOption())
+    .addOption(jsonOption());
+}
+
+function endpointOption(): Option {
+  return new Option("--endpoint <URL>", "the Host (default: the provider's, or TAKOFORM_ENDPOINT)");
+}
+
+function laneOption(description: string): Option {
+  return new Option("--lane <LANE>", description).choices(LANES.map(({ name }) => name));
+}
+
+function skipSynthOption(): Option {
+  return new Option("--skip-synth", "use the output of the last synth instead of running the app");
+}
+
+function jsonOption(): Option {
+  return new Option("--json", "print JSON");
+}
+
+function portOption(usual: number): Option {
+  return new Option("--port <N>", "the port on 127.0.0.1; 0 picks a free one").default(usual).argParser((text) => {
+    if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+    throw new InvalidArgumentError("Use a number from 0 to 65535.");
+  });
+}

@@ -1,0 +1,76 @@
+import { HostClient } from "../../client/host-client";
+import { HostOptions, resolveSettings } from "../../client/settings";
+import { Call } from "../../client/types";
+import { LANES } from "../../forms/lanes";
+import { Lane } from "../../forms/types";
+import { savedToken } from "../../machine/tokens";
+import { messageOf } from "../output";
+import { inProject, loadStacks, SynthFlags } from "./app";
+import { Block, takoformProviders } from "./stack";
+
+export interface HostFlags extends SynthFlags {
+  readonly endpoint?: string;
+  readonly space?: string;
+  readonly lane?: string;
+  readonly stack?: string;
+}
+
+/** A `${` or `%{` that is not escaped. Only Terraform can work out its value. */
+const EXPRESSION = /(?<!\$)\$\{|(?<!%)%\{/;
+
+/** A flag comes before the provider block, and the block before the environment. */
+export function connect(provider: Block, flags: HostFlags): HostClient {
+  if (!flags.endpoint && EXPRESSION.test(String(provider.endpoint))) {
+    throw new Error(`The provider's endpoint is ${provider.endpoint}, which only a deploy works out. Pass --endpoint.`);
+  }
+  const options: HostOptions = {
+    endpoint: flags.endpoint ?? literal(provider.endpoint),
+    space: flags.space ?? literal(provider.space),
+    hostApi: flags.lane ?? literal(provider.host_api),
+    // The block's token is for the block's Host alone.
+    token: flags.endpoint || !provider.token_id ? undefined : savedToken(String(provider.token_id)),
+    artifactStore: literal(provider.artifact_store),
+    artifactPublicUrl: literal(provider.artifact_public_url),
+  };
+  return new HostClient(resolveSettings(options, process.env));
+}
+
+/** Connects to the Host of the project's default provider. With --endpoint alone, or outside a project, to any. */
+export async function connectToProject(flags: HostFlags): Promise<HostClient> {
+  if (!flags.stack && (flags.endpoint || !inProject())) return connect({}, flags);
+  const stacks = await loadStacks(flags.stack ? [flags.stack] : [], flags);
+  const providers = stacks.flatMap<Block>(({ config }) => {
+    const blocks = takoformProviders(config);
+    return blocks.find(({ alias }) => !alias) ?? blocks.slice(0, 1);
+  });
+  const distinct = new Set(providers.map(({ endpoint, space, host_api }) => [endpoint, space, host_api].join()));
+  if (distinct.size > 1) {
+    const names = stacks.map(({ name }) => name).join(", ");
+    throw new Error(`The stacks' providers differ. Choose one of ${names} with --stack, or pass --endpoint.`);
+  }
+  return connect(providers[0] ?? {}, flags);
+}
+
+/** Asks a Host something and hangs up. What comes back, answer or error, has been through `safeText`. */
+export async function ask<T>(client: HostClient, question: (call: Call) => Promise<T>): Promise<T> {
+  const safe = (_: string, value: unknown) => (typeof value === "string" ? client.safeText(value) : value);
+  try {
+    return JSON.parse(JSON.stringify(await question({ signal: client.signal }), safe)) as T;
+  } catch (error) {
+    throw new Error(client.safeText(messageOf(error)));
+  } finally {
+    await client.stop();
+  }
+}
+
+/** The lanes that the Host serves, in the order that new resources prefer them. There is at least one. */
+export async function servedLanes(client: HostClient): Promise<Lane[]> {
+  const refusals = await Promise.all(LANES.map((lane) => client.wire(lane).refusal()));
+  const lanes = LANES.filter((_, index) => refusals[index] === undefined);
+  if (lanes.length > 0) return lanes;
+  throw new Error(`${client.settings.origin} serves no Takoform lane (${refusals[0]}). Check the endpoint.`);
+}
+
+function literal(value: unknown): string | undefined {
+  return typeof value === "string" && !EXPRESSION.test(value) ? value.replace(/([$%])\1\{/g, "$1{") : undefined;
+}

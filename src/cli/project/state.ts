@@ -1,0 +1,32 @@
+import { FORMS } from "../../forms/catalog";
+import { Form } from "../../forms/types";
+import { State } from "../../lifecycle/values";
+import { Engine } from "../engine";
+import { Stack } from "./stack";
+
+/** A Takoform resource in a stack's state. */
+export interface Recorded {
+  readonly form: Form;
+  readonly state: State;
+  /** That of its provider. */
+  readonly alias?: string;
+}
+
+interface StateFile {
+  readonly resources?: { type: string; provider: string; instances: { attributes: State }[] }[];
+}
+
+/** Reads state through the engine, so from any backend. */
+export async function recordedResources(engine: Engine, { folder }: Stack): Promise<Recorded[]> {
+  await engine.init({ cwd: folder });
+  const pulled = await engine.output(["state", "pull"], { cwd: folder });
+  const { resources = [] } = JSON.parse(pulled.trim() || "{}") as StateFile;
+  return FORMS.flatMap((form) =>
+    resources
+      .filter(({ type }) => type === form.terraformType)
+      .flatMap(({ provider, instances }) => {
+        const alias = /\]\.([\w-]+)$/.exec(provider)?.[1];
+        return instances.map(({ attributes }) => ({ form, state: attributes, alias }));
+      }),
+  );
+}
