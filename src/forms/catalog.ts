@@ -97,7 +97,7 @@ export const FORMS: readonly Form[] = [
       },
     },
     onePer: "worker",
-    evidence: ["ready"],
+    evidence: ["ready", "active"],
   }),
   define("WorkerEndpoint", "worker-endpoint", {
     role: "attachment",

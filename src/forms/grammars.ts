@@ -12,8 +12,8 @@ export const ASSIGNED_HOSTNAME: Grammar = {
 };
 
 export const HOSTNAME: Grammar = {
-  pattern: new RegExp(`^(?=.{1,253}$)${LABEL}(?:\\.${LABEL})+\\.?$`, "i"),
-  rule: "a DNS name of at most 253 characters with no wildcard, port or scheme; write other scripts as xn-- labels",
+  pattern: new RegExp(`^(?=.{1,253}$)(?![\\d.]+$)${LABEL}(?:\\.${LABEL})+\\.?$`, "i"),
+  rule: "a DNS name of at most 253 characters with no wildcard, port or scheme, and not an IP address; write other scripts as xn-- labels",
 };
 
 export const PROTOCOL: Grammar = {
