@@ -1,0 +1,83 @@
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseEnv } from "node:util";
+import { Code, WorkerApp } from "../../src";
+import { ROOT, run, start, succeeds } from "../support/programs";
+import { workerSource } from "../support/project";
+import { BIN, browse, CliProject, eventually, processesIn } from "./support";
+
+let project;
+beforeEach(() => (project = new CliProject()));
+afterEach(() => project.close());
+
+const noProcessIsLeft = () => eventually(async () => (await processesIn(project.dir)).length === 0);
+
+test("prints settings that deploy, and each address as it appears and at the next start", async () => {
+  const host = project.serve(["host"]);
+  const [, curl] = await host.says(/(curl .*) URL/);
+  await eventually(() => host.seen.stdout);
+  expect(host.seen.stdout).toMatch(/^(TAKOFORM_[A-Z_]+=[\w:/.]+\n){4}$/);
+  expect(readFileSync(project.path(".takoform", ".gitignore"), "utf8")).toBe("*\n");
+
+  Object.assign(project.env, parseEnv(host.seen.stdout));
+  project.write({ "worker.js": workerSource("hello") });
+  await project.deploy((stack) => new WorkerApp(stack, "Api", { code: Code.fromEntry(project.path("worker.js")) }));
+  const [, url, address] = await host.says(/Serving (\S+) at (\S+)/);
+  expect(await browse(address)).toBe("hello");
+  const env = { ...project.env, no_proxy: "", NO_PROXY: "" };
+  expect((await succeeds(run("sh", ["-c", `${curl} ${url}`], { env }))).stdout).toBe("hello");
+  expect((await host.stop("SIGTERM")).code).toBe(0);
+
+  const again = project.serve(["host"]);
+  expect(await browse((await again.says(/Serving \S+ at (\S+)/))[1])).toBe("hello");
+  again.signal("SIGINT");
+  expect((await again.done).code).toBe(0);
+  await noProcessIsLeft();
+});
+
+test("serves one lane, prints JSON, and refuses a second Host on its folder or port", async () => {
+  const host = project.serve(["host", "--lane", "v1", "--data", "data", "--json"]);
+  const { env } = JSON.parse(await eventually(() => host.seen.stdout));
+  expect(Object.keys(env)).toEqual(["TAKOFORM_ENDPOINT", "TAKOFORM_SPACE", "TAKOFORM_TOKEN"]);
+  const { port } = new URL(env.TAKOFORM_ENDPOINT);
+  expect(await project.takoform(["host", "--data", "data", "--port", "0"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^Error: Another Host is using .*\n$/),
+  });
+  expect(await project.takoform(["host", "--port", port])).toMatchObject({
+    code: 1,
+    stderr: `Error: Port ${port} is in use. Choose another, or 0 for any.\n`,
+  });
+});
+
+/** Starts a Host under a shell, and kills that shell once the Host is up. */
+async function orphan(...command) {
+  const script = `"$@" host --port 0 & echo "pid $!"; wait`;
+  const shell = start("sh", ["-c", script, "sh", ...command], { cwd: project.dir, env: project.env });
+  await eventually(() => shell.seen.stdout.includes("TAKOFORM_TOKEN"));
+  shell.child.kill("SIGKILL");
+  return {
+    pid: Number(/pid (\d+)/.exec(shell.seen.stdout)[1]),
+    env: parseEnv(shell.seen.stdout.replace(/^pid.*/, "")),
+  };
+}
+
+test("outlives a shell and its hang-up", async () => {
+  const { pid, env } = await orphan("nohup", BIN);
+  try {
+    process.kill(pid, "SIGHUP");
+    await sleep(1000);
+    expect((await fetch(`${env.TAKOFORM_ENDPOINT}/.well-known/takoform/v2`)).status).toBe(200);
+  } finally {
+    process.kill(pid);
+  }
+  await noProcessIsLeft();
+});
+
+test("stops with the wheel's wrapper, which runs it from jsii's temporary folder", async () => {
+  const modules = project.path("jsii-kernel-abc123", "node_modules");
+  mkdirSync(modules, { recursive: true });
+  symlinkSync(ROOT, `${modules}/cdktf-takoform`);
+  await orphan(`${modules}/cdktf-takoform/bin/takoform`);
+  await noProcessIsLeft();
+});
