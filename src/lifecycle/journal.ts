@@ -13,8 +13,10 @@ export interface Entry extends Desired {
   /** The attributes that say which construct it was for, and where its secrets are. */
   readonly settings: State;
   readonly operation?: string;
-  /** Terraform took the answer and ended normally, so state very likely has it. */
+  /** Terraform took the answer and ended normally. If state lacks it, the user may have let it go, so it is never deleted. */
   readonly handedOver?: boolean;
+  /** It was handed over, yet a later command did not show it in state. */
+  readonly missed?: boolean;
 }
 
 type Stored = Omit<Entry, "identity"> & { readonly form: FormRef | string };
@@ -95,12 +97,11 @@ export class Journal {
     }
   }
 
-  /** Called when Terraform ends the plugin normally. An older entry that it never showed in state is in doubt again. */
+  /** Called when Terraform ends the plugin normally. */
   close(): void {
     for (const entry of this.entries.values()) {
-      const handedOver = this.own.get(entry.request.key) ?? false;
-      if (entry.origin === this.origin && handedOver !== (entry.handedOver ?? false))
-        this.save({ ...entry, handedOver });
+      if (this.own.get(entry.request.key)) this.save({ ...entry, handedOver: true, missed: false });
+      else if (entry.origin === this.origin && entry.handedOver && !entry.missed) this.save({ ...entry, missed: true });
     }
   }
 }

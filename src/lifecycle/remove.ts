@@ -25,7 +25,7 @@ export async function remove(session: Session, fence: Fence, spec: Spec, call: C
 /** Deletes what interrupted creates made, where that is provably ours and cannot hold data. */
 export async function discard(session: Session, entries: readonly Entry[], call: Call): Promise<void> {
   for (const leftover of entries) {
-    if (leftover.identity.form.holdsData || !session.journal.claim(leftover)) continue;
+    if (leftover.identity.form.holdsData || leftover.handedOver || !session.journal.claim(leftover)) continue;
     try {
       const { resource, entry } = await attempt(session, leftover, call, true);
       if (resource) await remove(session, resource, resource.spec, call);

@@ -7,8 +7,12 @@ const DOUBT_LASTS = 24 * 60 * 60 * 1000;
 
 /** Describes each resource that an interrupted deploy made and that the stack no longer declares. */
 export async function findStrays(session: Session): Promise<string[]> {
-  const doubtful = session.journal.leftovers().filter((entry) => !entry.handedOver && !isDeclared(session, entry));
+  const doubtful = session.journal
+    .leftovers()
+    .filter((entry) => (!entry.handedOver || entry.missed) && !isDeclared(session, entry));
   const found = await Promise.all(doubtful.map((entry) => describe(session, entry)));
+  // The user may have taken these out of state on purpose, so they are told once.
+  for (const entry of doubtful) if (entry.handedOver) session.journal.remove(entry);
   return found.filter((line) => line !== undefined);
 }
 

@@ -1,7 +1,7 @@
 import { parseDuration } from "../forms/duration";
 import { Form } from "../forms/types";
 import { nameProblem, refuseAny, spaceProblem, specProblems } from "../forms/validate";
-import { fileListOf } from "./schema";
+import { fileListOf, resourceSchema } from "./schema";
 import { specOf } from "./state";
 import { isUnknown, State, text } from "./values";
 
@@ -21,7 +21,11 @@ export function validateConfig(form: Form, config: State): void {
   for (const name of Object.keys(DEFAULT_TIMEOUTS)) timeoutOf(config, name as Timeout);
   const given = (...names: string[]) => names.some((name) => (config[name] ?? null) !== null);
   const { list } = fileListOf(form);
+  const outputs = Object.entries(resourceSchema(form)).filter(([, { optional, required }]) => !optional && !required);
   refuseAny([
+    ...outputs.map(([name]) =>
+      given(name) ? `${name} is an output, which only the Host sets. Remove it.` : undefined,
+    ),
     text(config.name) === undefined ? undefined : nameProblem("name", config.name),
     text(config.space) === undefined ? undefined : spaceProblem("space", config.space),
     given("name", "default_name", "revision_owner")

@@ -101,11 +101,30 @@ export class Project {
   install(app = "node main.js") {
     mkdirSync(this.path("node_modules"), { recursive: true });
     symlinkSync(ROOT, this.path("node_modules", "cdktf-takoform"));
-    for (const name of ["cdktf", "constructs", "@cdktf"])
+    for (const name of ["cdktf", "constructs", "@cdktf", "@types", "tsx", ".bin"])
       symlinkSync(join(ROOT, "node_modules", name), this.path("node_modules", name));
     return app
       ? this.write({ "cdktf.json": JSON.stringify({ language: "typescript", app, sendCrashReports: "false" }) })
       : this;
+  }
+
+  /** Becomes a copy of one of the examples, as a user who installed the package would have it. */
+  copyExample(name) {
+    cpSync(join(ROOT, "examples", name), this.dir, {
+      recursive: true,
+      filter: (path) => !/cdktf\.out|\.tfstate|\.takoform$/.test(path),
+    });
+    return this.install(null);
+  }
+
+  /** Runs the real `cdktf deploy`, which must succeed, and gives the outputs of the app's one stack. */
+  async cdktfDeploy() {
+    await succeeds(this.cdktf("deploy", "--auto-approve", "--outputs-file", "outputs.json"));
+    return Object.values(JSON.parse(readFileSync(this.path("outputs.json"), "utf8")))[0];
+  }
+
+  read(path) {
+    return readFileSync(this.path(path), "utf8");
   }
 
   cdktf(...args) {

@@ -9,7 +9,7 @@ export function literal(text: string): string {
   const parts = text.split(TOKEN);
   if (parts.length === 1) return text.replace(/([$%])\{/g, "$1$1{");
   // Beside a token, doubling would confuse cdktf, and a final "$" would escape the token.
-  return parts.map((part, index) => (index % 2 ? part : part.replace(/[$%](?=\{|$)/g, '${"$&"}'))).join("");
+  return parts.map((part, index) => (index % 2 ? part : part.replace(/[$%]+(?=\{|$)/g, '${"$&"}'))).join("");
 }
 
 /** Applies `literal` to every string in a value. */

@@ -1,0 +1,58 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { succeeds } from "../support/programs";
+import { coreForms, failure, scenarios } from "../support/scenario";
+
+const scenario = scenarios();
+const VALUE = "sk_live_51 correct horse ü";
+const withSecret = (project, version) => (stack) =>
+  coreForms(stack, project, { Version: { secrets: [{ name: "API_KEY", fromEnv: "STRIPE_KEY", version }] } });
+const served = (host) => host.runtime.plan.workers[0].versions[0].vars.API_KEY;
+
+test("v2 is sent the value, again on waiting_input, and nothing on disk or on screen has it", async () => {
+  const { host, project, proxy } = await scenario({ lanes: ["v2"] });
+  Object.assign(project.env, { STRIPE_KEY: VALUE, TF_LOG: "trace", TF_LOG_PATH: project.path("terraform.log") });
+  host.loseNextSecrets();
+  project.synth(withSecret(project));
+  const results = [
+    await succeeds(project.tf("plan", "-out=saved.tfplan")),
+    await succeeds(project.tf("show", "-json", "saved.tfplan")),
+    await succeeds(project.tf("apply", "saved.tfplan")),
+  ];
+
+  expect(served(host)).toBe(VALUE);
+  const carriers = proxy.requests.filter(({ body }) => body.includes(VALUE)).map(({ path }) => path.split("/").at(-1));
+  expect(carriers).toEqual(["resources", "private-inputs"]);
+  const files = readdirSync(project.dir, { recursive: true }).filter((file) =>
+    statSync(join(project.dir, file)).isFile(),
+  );
+  expect(files).toEqual(
+    expect.arrayContaining([expect.stringMatching(/journal\/.*\.json$/), "terraform.log", "test.tfstate"]),
+  );
+  const texts = [...files.map((file) => readFileSync(project.path(file), "utf8")), ...results.map(({ text }) => text)];
+  expect(texts.filter((text) => text.includes("sk_live_51"))).toEqual([]);
+});
+
+test("a missing value is named, and a new version label rotates the secret", async () => {
+  const { host, project } = await scenario({ lanes: ["v2"] });
+  project.synth(withSecret(project, "1"));
+  expect(await failure(project.apply())).toContain(
+    "The secret API_KEY has no value. Set the environment variable STRIPE_KEY",
+  );
+
+  project.env.STRIPE_KEY = "old";
+  await succeeds(project.apply());
+  project.env.STRIPE_KEY = "new";
+  expect(await project.changes()).toEqual([]);
+  await project.deploy(withSecret(project, "2"));
+  expect(served(host)).toBe("new");
+});
+
+test("earlier lanes are told the name alone", async () => {
+  const { host, project, proxy } = await scenario();
+  project.env.STRIPE_KEY = VALUE;
+  await project.deploy(withSecret(project));
+
+  expect(host.contents().find(({ kind }) => kind === "WorkerVersion").spec.requiredSensitiveVars).toEqual(["API_KEY"]);
+  expect(proxy.requests.filter(({ body }) => body.includes("sk_live_51"))).toEqual([]);
+});
