@@ -76,6 +76,11 @@ test("leaves a configured backend, Host, store, hook and cloud untouched, across
     const key = new cdktf.TerraformVariable(front, "cloud_key", {});
     bucket.addOverride("triggers", { key: key.stringValue });
     new cdktf.TerraformOutput(front, "logs", { value: new cdktf.TerraformLocal(front, "id", bucket.getStringAttribute("id")).asString });
+    new cdktf.TerraformHclModule(front, "Module", { source: "./absent", skipAssetCreationFromLocalModules: true });
+    new cdktf.DataResource(front, "Step", {
+      dependsOn: [bucket],
+      provisioners: [{ type: "local-exec", command: "touch hooked", workingDir: process.cwd() }],
+    });
     new t.WorkerApp(front, "Api", {
       ${WORKER},
       bindings: { CACHE: cache },

@@ -60,7 +60,8 @@ async function liveReport(client: HostClient, { form, state }: Recorded, call: C
 }
 
 function render({ name, resources }: StackStatus): string {
-  if (resources.length === 0) return `Stack ${name} has nothing deployed. "cdktf deploy" deploys it.`;
+  if (resources.length === 0)
+    return `Stack ${name} has nothing deployed. "cdktf deploy" deploys it; what "takoform dev" runs is not shown here.`;
   const rows = resources.map((each) => [
     each.kind,
     each.name,

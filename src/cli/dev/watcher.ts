@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
@@ -30,18 +30,22 @@ export class Watcher {
     return watcher;
   }
 
+  private readonly news = new EventEmitter();
   private readonly touched = new Set<string>();
   private readonly digests = new Map<string, string>();
 
   private constructor(private readonly files: FSWatcher) {
-    files.on("all", (_, path) => this.touched.add(path));
+    files.on("all", (_, path) => {
+      this.touched.add(path);
+      this.news.emit("touched");
+    });
     files.on("error", (error) => tell(`Some saves may go unnoticed: ${messageOf(error)}`));
   }
 
   /** Waits for a file to get new content, so that an app that rewrites the same output at each run causes no loop. */
   async changed(signal: AbortSignal): Promise<void> {
     for (;;) {
-      if (this.touched.size === 0) await once(this.files, "all", { signal });
+      if (this.touched.size === 0) await once(this.news, "touched", { signal });
       await setTimeout(SETTLE_MS, undefined, { signal });
       const paths = [...this.touched];
       this.touched.clear();
