@@ -81,10 +81,31 @@ project.addTask("lint", {
   description: "Run ESLint and the type checker",
   steps: [{ exec: "eslint ." }, { exec: "tsc --noEmit" }],
 });
+project.testTask.exec("bash scripts/tools.sh");
 project.testTask.exec("jest", { receiveArgs: true });
+project.addTask("bench", {
+  description: "Compare with the Go provider",
+  exec: "tsx bench/compare.ts",
+  receiveArgs: true,
+});
+project.addTask("bench:wide", {
+  description: "Time each interface at several sizes",
+  exec: "tsx bench/wide.ts",
+  receiveArgs: true,
+});
 
+// These work in a fresh clone, where projen is not installed yet.
+project.package.setScript("test", "bash scripts/test.sh");
+project.package.setScript("demo", "bash scripts/demo.sh");
 project.package.addField("files", ["bin", "lib", "types", ".jsii", "API.md", "CHANGELOG.md"]);
 project.package.addField("prettier", { printWidth: 120 });
-project.gitignore.addPatterns("/.tools/", "cdktf.out/", ".takoform/", "terraform.*.tfstate*", ".terraform/");
+project.gitignore.addPatterns(
+  "/.tools/",
+  "cdktf.out/",
+  ".takoform/",
+  "terraform.*.tfstate*",
+  ".terraform/",
+  "*.env.d.ts",
+);
 
 project.synth();

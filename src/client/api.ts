@@ -82,7 +82,7 @@ export function parse<Schema extends v.GenericSchema>(
   const result = v.safeParse(schema, json, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
-  throw new ProtocolError(`in ${what}, at ${v.getDotPath(issue) ?? "the top"}: ${issue.message.slice(0, 200)}.`);
+  throw new ProtocolError(`in ${what}, at ${v.getDotPath(issue) ?? "the top"}: ${issue.message}.`);
 }
 
 /** An id that is safe in a path, in state and on a terminal. */
@@ -99,6 +99,8 @@ function decode(reply: Reply): unknown {
   try {
     return parseJson(new TextDecoder("utf-8", { fatal: true }).decode(reply.bytes));
   } catch (error) {
-    throw new ProtocolError(`it is not valid JSON (${(error as Error).message}).`);
+    // Node quotes a few characters around the fault, which may be too few of a secret to recognise it by.
+    const reason = (error as Error).message.replace(/, (?:\.{3})?".*$/s, "");
+    throw new ProtocolError(`it is not valid JSON (${reason}).`);
   }
 }

@@ -12,8 +12,7 @@ const CA_VARIABLES = ["TAKOFORM_CA_CERTS", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE
 export function createDispatcher(secure: boolean): Dispatcher {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- most starts of the plugin make no request
   const { EnvHttpProxyAgent } = require("undici") as typeof import("undici");
-  const files = new Set(CA_VARIABLES.flatMap((name) => (secure && process.env[name]) || []));
-  const ca = [...files].map((file) => readFileSync(file, "utf8"));
+  const ca = secure ? CA_VARIABLES.flatMap(readAuthorities) : [];
   const tls = ca.length > 0 ? { secureContext: createSecureContext({ ca: [...rootCertificates, ...ca] }) } : {};
   // Plain HTTP only goes to loopback, and must not take a token through a proxy.
   return new EnvHttpProxyAgent({
@@ -23,4 +22,13 @@ export function createDispatcher(secure: boolean): Dispatcher {
     requestTls: tls,
     proxyTls: tls,
   });
+}
+
+function readAuthorities(variable: string): string[] {
+  const file = process.env[variable];
+  try {
+    return file ? [readFileSync(file, "utf8")] : [];
+  } catch (error) {
+    throw new Error(`${variable} names a file that cannot be read (${(error as Error).message}). Correct or unset it.`);
+  }
 }

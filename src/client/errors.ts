@@ -3,7 +3,8 @@ import { Lane } from "../forms/types";
 import type { Resource } from "./types";
 
 /** What a refusal means, under one name for every lane. */
-export type Refusal = "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "other";
+export type Refusal =
+  "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "unsure" | "other";
 
 const CODES: Record<string, readonly [Refusal, string]> = {
   unauthenticated: ["denied", "Set TAKOFORM_TOKEN to a token that this Host accepts."],
@@ -15,6 +16,10 @@ const CODES: Record<string, readonly [Refusal, string]> = {
   form_unknown: ["other", "The Host no longer has this exact Form. Ask its operator to restore it. State is kept."],
   unsupported_capability: ["unsupported", "Add what the Host says is missing, or use a Host that supports it."],
   dependency_in_use: ["in-use", "Delete or change the resource that still uses it, then deploy again."],
+  dependency_conflict: [
+    "in-use",
+    "For a delete, first delete or change whatever refers to it. Otherwise, what it refers to is busy, failed or taken: see takoform status.",
+  ],
   deletion_protected: ["other", "The Host itself protects this resource. Ask its operator to lift that."],
   generation_conflict: ["stale", "Another writer changed it. Review a new plan, then deploy again."],
   name_conflict: ["taken", "On this lane a name is unique in its space across all Forms. Choose another name."],
@@ -22,7 +27,7 @@ const CODES: Record<string, readonly [Refusal, string]> = {
   artifact_invalid: ["other", "Correct the files as the Host says, and deploy again."],
   migration_required: ["other", "Restore the applied migrations as they were, and put the change in a new file."],
   offering_changed: ["other", "The Offering's terms changed. Review a new plan, then deploy again."],
-  idempotency_conflict: ["other", "If a secret changed since the first attempt, restore it for one deploy."],
+  idempotency_conflict: ["unsure", "If a secret changed since the first attempt, restore it for one deploy."],
   rate_limited: ["other", "Deploy again later, or with a lower --parallelism."],
 };
 
@@ -36,10 +41,10 @@ const SYNONYMS: Record<string, string> = {
   form_not_installed: "form_unknown",
   unsupported_form: "form_unknown",
   capability_required: "unsupported_capability",
-  dependency_conflict: "dependency_in_use",
   revision_conflict: "generation_conflict",
   uid_mismatch: "generation_conflict",
   private_inputs_conflict: "idempotency_conflict",
+  private_inputs_unverifiable: "idempotency_conflict",
 };
 
 const UNKNOWN = ["other", "Deploy again. If it fails again, give this message to the Host's operator."] as const;
@@ -71,10 +76,17 @@ export class HostError extends Error {
       operation && `operation ${operation}`,
     ];
     const where = trace.some(Boolean) ? ` (${trace.filter(Boolean).join(", ")})` : "";
-    const said = `The Host answered ${code}${where}: ${facts.message.slice(0, 2000)}`.replace(/\s+/g, " ");
+    const said = `The Host answered ${code}${where}: ${facts.message}`.replace(/\s+/g, " ");
     super(`${said}\n${repair ?? usualRepair}`);
     this.refusal = refusal;
   }
+}
+
+/** Whether the Host's answer shows that neither this request, nor an earlier send of it, made anything. */
+export function isFinalRefusal(error: unknown): error is HostError {
+  if (!(error instanceof HostError) || isRefusal(error, "denied", "unsure")) return false;
+  const { passing, status = 0 } = (error as HostError).facts;
+  return !passing && status < 500;
 }
 
 export function isRefusal(error: unknown, ...refusals: Refusal[]): error is HostError {

@@ -14,6 +14,9 @@ import { ArtifactStore } from "./v2/store";
 import { V2Wire } from "./v2/wire";
 import { pollPause } from "./wait";
 
+/** The most of one line that a message shows. */
+const LONGEST_LINE = 2000;
+
 /** One Host, for the length of one command. It makes no request until it is asked something. */
 export class HostClient {
   private readonly stopper = new AbortController();
@@ -75,6 +78,12 @@ export class HostClient {
   /** Text that may quote the Host, made fit for a terminal or a log. */
   safeText(text: string): string {
     return printable([...this.hidden].reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text));
+  }
+
+  /** The same for an error, with long lines cut. That comes last, since half a secret can no longer be found. */
+  safeMessage(message: string): string {
+    const cut = (line: string) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);
+    return this.safeText(message).split("\n").map(cut).join("\n");
   }
 
   /** Abandons every request, and refuses new ones. */

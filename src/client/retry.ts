@@ -52,7 +52,11 @@ export class Retrier {
         this.failingSince = Infinity;
         return result;
       } catch (error) {
-        if (!isPassing(error)) throw error;
+        if (!isPassing(error)) {
+          // A refusal shows, as well as a success does, that the server is back.
+          if (error instanceof HostError) this.failingSince = Infinity;
+          throw error;
+        }
         const now = Date.now();
         this.failingSince = Math.min(this.failingSince, now);
         since = Math.min(since, this.failingSince);

@@ -74,10 +74,13 @@ export interface Wire {
   /** Why the Host does not serve the lane, or nothing if it does. */
   refusal(): Promise<string | undefined>;
   /** What the Host lacks for this Form and spec. Parts of the spec may be missing. */
-  lacks(identity: Identity, spec: Spec): Promise<string[]>;
+  lacks(identity: Identity, spec: Spec, space?: string): Promise<string[]>;
   artifactLimits(identity: Identity): Promise<ArtifactLimits>;
-  /** The id of the Offering that a create would take, on a Host that has them. */
-  offering(address: Pick<Address, "identity" | "space">, wanted?: string): Promise<string | undefined>;
+  /** The Offering that a create would take, on a Host that has them. */
+  offering(
+    address: Pick<Address, "identity" | "space">,
+    wanted?: string,
+  ): Promise<{ id: string; revision: string } | undefined>;
   /** The resource with this uid, or else whatever has the name. Only the protocol's not-found gives nothing. */
   read(address: Address, call: Call): Promise<Resource | undefined>;
   /** The members of a spec that stand for an artifact, and the call that gets its bytes to where they say. */

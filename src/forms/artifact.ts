@@ -55,7 +55,8 @@ export function publishedManifest(artifact: Artifact, urlOf: (file: ArtifactFile
     sha256: hexOf(file.digest),
     mediaType: file.mediaType,
   }));
-  return canonicalJson({ entrypoint: artifact.mainModule, files });
+  // In this order of members, it is to the byte what takoserver builds when its operator seeds the files.
+  return JSON.stringify({ entrypoint: artifact.mainModule, files });
 }
 
 /** Everything that stops a lane, or a Host with lower limits, from carrying an artifact. */

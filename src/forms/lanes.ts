@@ -24,6 +24,7 @@ const V1BETA1: Lane = {
   },
   codelessVersions: false,
   oneMigrationApplication: false,
+  listsForms: false,
   forms: {
     ModuleWorker: [["0.1.0", "6de1d1ff575caf7e6ca10ee6d905df1174bc26943ca95de6ada5f9229507d192"]],
     WorkerBundle: [["0.1.0", "8891abff562e0725c96aaaf2014bd2ded6cd0e8697ffa2fe227342363a6537b1"]],
@@ -73,6 +74,7 @@ const V1: Lane = {
   identityQuery: ["definitionVersion", "schemaDigest"],
   names: STRICT_DNS_NAME,
   oneMigrationApplication: true,
+  listsForms: true,
   forms: {
     ModuleWorker: [["0.1.0", "049df2fb1eda53e4ccb0d646022a3ded8bc17c44eb433fa2e5ac0861efe42ac7"]],
     WorkerBundle: [["0.1.0", "cb21984a579ae2706bddada8b44a22c0f8390994550c10d7c65df82edfa1141b"]],
@@ -114,6 +116,7 @@ const V2: Lane = {
   },
   codelessVersions: true,
   oneMigrationApplication: false,
+  listsForms: false,
   forms: {
     ModuleWorker: [["0.3.0"]],
     WorkerBundle: [["0.2.0"]],

@@ -105,6 +105,8 @@ export interface Lane {
   readonly codelessVersions: boolean;
   /** A database admits one live SQLiteMigrationApplication. */
   readonly oneMigrationApplication: boolean;
+  /** `/forms` lists what is available in a space. */
+  readonly listsForms: boolean;
   /** By kind, each carried `[version, digest]`. New resources take the first. */
   readonly forms: Readonly<Record<string, readonly (readonly [string, string?])[]>>;
 }

@@ -181,6 +181,11 @@ class Checker {
       return `Lane ${this.lane.name} needs a bundle and at least one of handlers. Add them.`;
     }
     const assets = spec.assets as Spec | undefined;
+    const lacksFetch =
+      Array.isArray(spec.handlers) && !spec.handlers.some((each) => each === "fetch" || this.isUnknown(each));
+    if (this.lane?.codelessVersions && assets?.runWorkerFirst === true && lacksFetch) {
+      return "assets.runWorkerFirst needs the fetch handler. Add it, or serve the assets first.";
+    }
     if (spec.bundle !== undefined || (assets && assets.runWorkerFirst !== true && idle && !environment.length))
       return undefined;
     return "bundle is required, unless the version only serves assets: no handlers, vars, secrets or bindings.";

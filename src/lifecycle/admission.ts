@@ -22,17 +22,20 @@ export async function admit(session: Session, identity: Identity, config: State,
   const lacking = await wire.lacks(
     identity,
     Object.fromEntries(Object.entries(spec).filter(([, value]) => !isUnknown(value))),
+    text(planned.space),
   );
   refuseAny(lacking.length > 0 && form.assignsAddress ? [...lacking, NO_ADDRESS] : lacking);
   if (artifact) refuseAny(artifactProblems(artifact, lane, await wire.artifactLimits(identity)));
 }
 
-/** The Offering that a new resource will take, so that the plan shows it. */
-export async function plannedOffering(session: Session, identity: Identity, planned: State): Promise<unknown> {
+/** The Offering that a new resource will take. The plan pins its revision, so terms that change meanwhile stop the apply. */
+export async function plannedOffering(session: Session, identity: Identity, planned: State): Promise<State> {
   const space = text(planned.space);
-  if (space === undefined || isUnknown(planned.offering)) return planned.offering ?? UNKNOWN;
+  if (space === undefined || isUnknown(planned.offering))
+    return { offering: planned.offering ?? UNKNOWN, offering_revision: UNKNOWN };
   const wanted = text(planned.offering) ?? session.options.offerings?.[identity.form.kind];
-  return (await session.wire({ identity }).offering({ identity, space }, wanted)) ?? planned.offering;
+  const chosen = await session.wire({ identity }).offering({ identity, space }, wanted);
+  return chosen ? { offering: chosen.id, offering_revision: chosen.revision } : {};
 }
 
 export const NO_ADDRESS =

@@ -8,9 +8,11 @@ import { historyOf } from "./migrations";
 import { modify } from "./modify";
 import { Outcome, outcomeOf, StillRunning } from "./outcome";
 import { refuseIfProtected } from "./protection";
-import { discard, remove, sweep } from "./remove";
+import { discard, remove } from "./remove";
 import { Session } from "./session";
 import { absent, addressOf, appliedState, fenceOf, pendingState, refreshedState, specOf } from "./state";
+import { supersede, sweep } from "./sweep";
+import { Timeout } from "./validate";
 import { State, text } from "./values";
 
 /** What an apply leaves in state, even when it fails. */
@@ -31,7 +33,7 @@ export async function applyCreate(session: Session, form: Form, planned: State):
     planned.construct_path ? { state, warning: problem } : { state: null, error: problem };
   try {
     const identity = await session.client.identityFor(form);
-    const creating = session.within(planned, "create_timeout", (call) => create(session, identity, planned, call));
+    const creating = mutate(session, planned, "create_timeout", (call) => create(session, identity, planned, call));
     session.foresight.prepareDependents(planned, identity.lane);
     const { resource, error } = await creating;
     if (resource!.failure) return unfinished(appliedState(planned, resource!), error ?? new Error(resource!.failure));
@@ -44,26 +46,23 @@ export async function applyCreate(session: Session, form: Form, planned: State):
 
 /** Updates, repairs or resumes a resource that is in state. */
 export async function applyChange(session: Session, form: Form, prior: State, planned: State): Promise<Applied> {
+  // What is known to be on the Host, and so what a failure leaves in state.
   let state = prior;
+  const change = async (call: Call): Promise<Outcome> => {
+    const resumed = await awaitPending(session, form, prior, call);
+    if (resumed) state = resumed.resource ? refreshedState(prior, resumed.resource) : absent(prior);
+    if (resumed?.resource && isSound(resumed.resource) && !differs(form, state, planned))
+      return { resource: resumed.resource };
+
+    const fence = fenceOf(form, state);
+    if (fence && !mustRemake(form, state, planned)) return update(session, fence, state, planned, call);
+    if (fence) await remove(session, fence, specOf(form, state), call);
+    state = absent(state);
+    return create(session, addressOf(form, prior).identity, planned, call);
+  };
   try {
     const timeout = prior.uid === null || !isUpdatable(form) ? "create_timeout" : "update_timeout";
-    const { resource, error } = await session.within(planned, timeout, async (call): Promise<Outcome> => {
-      const resumed = await awaitPending(session, form, prior, call);
-      if (resumed) state = resumed.resource ? refreshedState(prior, resumed.resource) : absent(prior);
-      const { identity } = addressOf(form, prior);
-      const [fence, was] = [fenceOf(form, state), specOf(form, state)];
-      const same = changedFields(form, was, specOf(form, planned)).length === 0 || form.artifact;
-      if (resumed?.resource && same && !resumed.resource.failure && !resumed.resource.drift)
-        return { resource: resumed.resource };
-      if (fence && !(form.appliesMigrations && (!same || state.relation_drift_reason))) {
-        const { spec, upload } = payloadOf(session, identity, planned);
-        await upload(call);
-        return modify(session, fence, was, form.artifact ? was : spec, call);
-      }
-      if (fence) await remove(session, fence, was, call);
-      state = absent(state);
-      return create(session, identity, planned, call);
-    });
+    const { resource, error } = await mutate(session, planned, timeout, change);
     if (error) return { state: refreshedState(state, resource!), error };
     return { state: finishedState(session, planned, resource!) };
   } catch (error) {
@@ -74,17 +73,49 @@ export async function applyChange(session: Session, form: Form, prior: State, pl
 export async function applyDelete(session: Session, form: Form, prior: State): Promise<Applied> {
   try {
     refuseIfProtected(prior, "delete it");
-    await session.within(prior, "delete_timeout", async (call) => {
+    const address = addressOf(form, prior);
+    await mutate(session, prior, "delete_timeout", async (call) => {
       const resumed = await awaitPending(session, form, prior, call);
-      const fence: Fence | undefined = resumed ? resumed.resource : fenceOf(form, prior);
+      const fence = resumed ? resumed.resource : fenceOf(form, prior);
       if (fence) await remove(session, fence, specOf(form, prior), call);
-      else await discard(session, session.journal.at(addressOf(form, prior)), call);
-      await sweep(session, addressOf(form, prior), prior, call);
+      else await discard(session, session.journal.at(address), call);
+      supersede(session, address, prior, session.journal.leftovers());
     });
     return { state: null };
   } catch (error) {
     return { state: withOperation(prior, error), error };
   }
+}
+
+/** Makes a change under one of the resource's timeouts, then clears away what that has freed. */
+function mutate<T>(session: Session, state: State, timeout: Timeout, task: (call: Call) => Promise<T>): Promise<T> {
+  return session.within(state, timeout, async (call) => {
+    const result = await task(call);
+    await sweep(session, call);
+    return result;
+  });
+}
+
+function isSound({ failure, drift }: Resource): boolean {
+  return !failure && !drift;
+}
+
+/** An artifact that differs is replaced, so it never gets here. */
+function differs(form: Form, state: State, planned: State): boolean {
+  return !form.artifact && changedFields(form, specOf(form, state), specOf(form, planned)).length > 0;
+}
+
+/** No Host updates a migration application. It is made again within one step, so that state keeps its history. */
+function mustRemake(form: Form, state: State, planned: State): boolean {
+  return Boolean(form.appliesMigrations) && (differs(form, state, planned) || state.relation_drift_reason !== null);
+}
+
+async function update(session: Session, fence: Fence, state: State, planned: State, call: Call): Promise<Outcome> {
+  const { form } = fence.identity;
+  const was = specOf(form, state);
+  const { spec, upload } = payloadOf(session, fence.identity, planned);
+  await upload(call);
+  return modify(session, fence, was, form.artifact ? was : spec, call);
 }
 
 /** Waits for the Operation that state records, if there is one. */

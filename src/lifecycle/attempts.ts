@@ -1,4 +1,4 @@
-import { HostError, IncarnationError } from "../client/errors";
+import { IncarnationError, isFinalRefusal, isRefusal } from "../client/errors";
 import { Call, Resource } from "../client/types";
 import { Entry } from "./journal";
 import { Outcome, outcomeOf } from "./outcome";
@@ -35,8 +35,9 @@ export async function attempt(
   };
 
   const outcome = await send().catch((error: unknown): Outcome => {
-    const refused = error instanceof HostError && !error.facts.passing && error.refusal !== "denied";
-    if (refused && !entry.operation && !entry.uid) return { error };
+    // A Host that will not replay the request may still say which Operation it started.
+    if (isRefusal(error, "unsure") && error.facts.operation) note({ operation: error.facts.operation });
+    if (isFinalRefusal(error) && !entry.operation && !entry.uid) return { error };
     if (error instanceof IncarnationError) return {};
     throw error;
   });

@@ -2,17 +2,19 @@ import { HostError, isRefusal } from "../client/errors";
 import { unattended } from "../client/memo";
 import { Call, Desired, Resource, Wire } from "../client/types";
 import { isUpdatable } from "../forms/catalog";
-import { formatImportId } from "../forms/import-id";
+import { formatImportId, parseImportId } from "../forms/import-id";
 import { changedFields } from "../forms/spec";
 import { Identity } from "../forms/types";
 import { Attempt, attempt } from "./attempts";
 import { localArtifact } from "./authoring";
+import { Entry } from "./journal";
 import { modify } from "./modify";
 import { derivedName } from "./naming";
 import { Outcome } from "./outcome";
-import { remove, sweep } from "./remove";
+import { isDisposable, remove } from "./remove";
 import { Session } from "./session";
 import { specOf } from "./state";
+import { supersede } from "./sweep";
 import { isUnknown, pick, State, text } from "./values";
 
 const JOURNALLED = ["construct_path", "revision_owner", "required_sensitive_vars", "secret_variables"];
@@ -40,6 +42,14 @@ export function payloadOf(session: Session, identity: Identity, planned: State):
   return { spec: Object.fromEntries(known), upload: async () => undefined };
 }
 
+/** One try at a create, under one name. */
+interface Creation {
+  readonly desired: Desired;
+  readonly planned: State;
+  /** Resolves when the Host can get at the artifact's bytes. */
+  readonly uploaded: Promise<void>;
+}
+
 /** Brings the planned resource into being, or takes up the one that an interrupted deploy made. */
 export async function create(session: Session, identity: Identity, planned: State, call: Call): Promise<Outcome> {
   const { spec, upload } = payloadOf(session, identity, planned);
@@ -49,10 +59,9 @@ export async function create(session: Session, identity: Identity, planned: Stat
     const name = pinned ?? derivedName(identity.form, planned, ordinal)!;
     const desired = { identity, space: planned.space as string, name, spec, offering: text(planned.offering) };
     try {
-      const made =
-        (await resume(session, desired, uploaded, call)) ?? (await send(session, desired, planned, uploaded, call));
-      session.journal.answer(made.entry);
-      await sweep(session, desired, planned, call);
+      const made = await obtain(session, { desired, planned, uploaded }, call);
+      const undeclared = session.journal.leftovers().filter((entry) => !session.declarations.includes(entry));
+      supersede(session, desired, planned, undeclared);
       return made;
     } catch (error) {
       // A revision that replaces one of the same content must stand beside it for a while.
@@ -62,14 +71,30 @@ export async function create(session: Session, identity: Identity, planned: Stat
   }
 }
 
-async function send(
-  session: Session,
-  desired: Desired,
-  planned: State,
-  uploaded: Promise<void>,
-  call: Call,
-  retried = false,
-): Promise<Attempt> {
+async function obtain(session: Session, creation: Creation, call: Call): Promise<Outcome> {
+  try {
+    const made = (await resume(session, creation, call)) ?? (await send(session, creation, call));
+    session.journal.answer(made.entry);
+    return made;
+  } catch (error) {
+    if (!(error instanceof NameTaken && isImported(session, creation.planned, error.holder))) throw error;
+    if (!canBecome(error.holder, creation.desired)) throw error;
+    return align(session, error.holder, creation.desired, call);
+  }
+}
+
+/** Terraform skips the import of a construct that state has, so for what new content renews it is honoured here. */
+function isImported(session: Session, planned: State, holder: Resource): boolean {
+  const { form } = holder.identity;
+  const id = session.declarations.of(planned)?.importId;
+  const renewable = form.role === "revision" || form.appliesMigrations;
+  if (id === undefined || !renewable || session.holdings.has(holder.uid)) return false;
+  const { space = holder.space, name = holder.name, uid = holder.uid } = parseImportId(form, id);
+  return space === holder.space && name === holder.name && uid === holder.uid;
+}
+
+async function send(session: Session, creation: Creation, call: Call, retried = false): Promise<Attempt> {
+  const { desired, planned, uploaded } = creation;
   const wire = session.wire(desired);
   const prepared = await wire.prepareCreate(desired, call).catch(async (error: unknown) => {
     if (isRefusal(error, "invalid", "stale", "taken")) await refuseIfTaken(session, desired, call);
@@ -82,7 +107,7 @@ async function send(
   if (made.resource) return made;
   await refuseIfTaken(session, desired, call);
   // A review is short-lived, and one from before the upload or before the references existed may not count.
-  if (isRefusal(made.error, "invalid") && !retried) return send(session, desired, planned, uploaded, call, true);
+  if (isRefusal(made.error, "invalid") && !retried) return send(session, creation, call, true);
   throw made.error ?? new Error("The Host accepted the create, but now has nothing under that name. Deploy again.");
 }
 
@@ -92,29 +117,38 @@ async function refuseIfTaken(session: Session, desired: Desired, call: Call): Pr
 }
 
 /** Finds what an interrupted create made under this name, and brings it in line with what is wanted now. */
-async function resume(
-  session: Session,
-  desired: Desired,
-  uploaded: Promise<void>,
-  call: Call,
-): Promise<Attempt | undefined> {
-  const { form } = desired.identity;
-  for (const leftover of session.journal.at(desired)) {
-    if (!session.journal.claim(leftover)) continue;
+async function resume(session: Session, { desired, uploaded }: Creation, call: Call): Promise<Attempt | undefined> {
+  const takeUp = async (leftover: Entry): Promise<Attempt | undefined> => {
+    session.journal.claim(leftover);
     await uploaded;
     const { resource, entry } = await attempt(session, leftover, call, true);
-    if (!resource) continue;
-    const changed = changedFields(form, entry.spec, desired.spec);
-    const fits = resource.identity === desired.identity && changed.every((name) => form.fields[name].mutable);
-    if (!fits || (resource.drift && !isUpdatable(form))) {
-      if (form.holdsData) throw new NameTaken(resource);
-      await remove(session, resource, resource.spec, call);
-      session.journal.remove(entry);
-    } else if (changed.length > 0 || resource.failure || resource.drift) {
-      return { ...(await modify(session, resource, resource.spec, desired.spec, call)), entry };
-    } else {
-      return { resource, entry };
-    }
+    if (!resource) return undefined;
+    if (canBecome(resource, desired)) return { ...(await align(session, resource, desired, call)), entry };
+    if (!isDisposable(entry)) throw new NameTaken(resource);
+    await remove(session, resource, resource.spec, call);
+    session.journal.remove(entry);
+    return undefined;
+  };
+  for (const leftover of session.journal.at(desired)) {
+    const made = await session.journal.inTurn(leftover, takeUp);
+    if (made) return made;
   }
   return undefined;
+}
+
+/** Whether a resource is what is wanted, or can be updated to that. */
+function canBecome(resource: Resource, desired: Desired): boolean {
+  const { form } = desired.identity;
+  if (resource.identity !== desired.identity || (resource.drift && !isUpdatable(form))) return false;
+  return differences(resource, desired).every((name) => form.fields[name].mutable);
+}
+
+async function align(session: Session, resource: Resource, desired: Desired, call: Call): Promise<Outcome> {
+  const settled = differences(resource, desired).length === 0 && !resource.failure && !resource.drift;
+  return settled ? { resource } : modify(session, resource, resource.spec, desired.spec, call);
+}
+
+/** An artifact is asked for by its digest or by its URL, and the Host may report both. */
+function differences({ spec }: Resource, { identity: { form }, spec: wanted }: Desired): string[] {
+  return changedFields(form, spec, wanted).filter((name) => !form.artifact || name in wanted);
 }

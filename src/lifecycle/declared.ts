@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Address } from "../client/types";
 import { FORMS } from "../forms/catalog";
 import { isRecord } from "../forms/json";
 import { Form } from "../forms/types";
@@ -15,18 +16,25 @@ export interface Declaration {
   readonly space?: string;
   /** The name that it would take if it were created now. */
   readonly name?: string;
+  /** What was given to `importFrom`. */
+  readonly importId?: string;
   /** Those that use its name. */
   readonly dependents: Set<Declaration>;
+}
+
+interface Document {
+  readonly resource?: Record<string, Record<string, State>>;
+  readonly import?: readonly { readonly id: unknown; readonly to: string }[];
 }
 
 const EXPRESSION = /\$\$\{|%%\{|\$\{(\w+\.[\w-]+)\.(name|space)\}|[$%]\{/g;
 
 /**
- * The whole stack, which Terraform itself only shows one resource at a time. It tells what to ask a Host early and
- * which settings an import will be compared with. No mutation rests on it, and plain HCL has none.
+ * The whole stack, which Terraform itself only shows one resource at a time. It tells what to ask a Host early, which
+ * settings an import will be compared with, and what the user has asked to import. Plain HCL has none.
  */
 export class Declarations {
-  private readonly blocks = new Map<string, { form: Form; block: State }>();
+  private readonly blocks = new Map<string, { form: Form; block: State; importId: unknown }>();
   private readonly evaluated = new Map<string, Declaration | undefined>();
   private readonly byPath = new Map<unknown, Declaration>();
   readonly all: readonly Declaration[];
@@ -35,12 +43,12 @@ export class Declarations {
     directory: string,
     private readonly defaultSpace?: string,
   ) {
-    const resources = readJson<{ resource?: Record<string, Record<string, State>> }>(
-      join(directory, "cdk.tf.json"),
-    )?.resource;
+    const written = readJson<Document>(join(directory, "cdk.tf.json"));
+    const imports = new Map(written?.import?.map(({ to, id }) => [to, id]));
     for (const form of FORMS) {
-      for (const [id, block] of Object.entries(resources?.[form.terraformType] ?? {})) {
-        this.blocks.set(`${form.terraformType}.${id}`, { form, block });
+      for (const [id, block] of Object.entries(written?.resource?.[form.terraformType] ?? {})) {
+        const address = `${form.terraformType}.${id}`;
+        this.blocks.set(address, { form, block, importId: imports.get(address) });
       }
     }
     this.all = [...this.blocks.keys()].flatMap((address) => this.declaration(address) ?? []);
@@ -48,6 +56,10 @@ export class Declarations {
 
   of(state: State): Declaration | undefined {
     return this.byPath.get(state.construct_path);
+  }
+
+  includes({ identity, space, name }: Address): boolean {
+    return this.all.some((each) => each.form === identity.form && each.space === space && each.name === name);
   }
 
   private declaration(address: string): Declaration | undefined {
@@ -63,7 +75,9 @@ export class Declarations {
         ? text(plannedName(config))
         : undefined;
     const space = text(config.space ?? this.defaultSpace);
-    const declaration = { form, provider: block.provider, config, space, name, dependents: new Set<Declaration>() };
+    const importId = text(this.evaluate(found.importId, used));
+    const dependents = new Set<Declaration>();
+    const declaration = { form, provider: block.provider, config, space, name, importId, dependents };
     for (const each of used) each.dependents.add(declaration);
     this.evaluated.set(address, declaration);
     if (config.construct_path) this.byPath.set(config.construct_path, declaration);

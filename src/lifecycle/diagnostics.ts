@@ -29,6 +29,12 @@ export function explain(error: unknown, form?: Form): string {
   }
   // An aborted wait only says that it was aborted. Its cause says why.
   if (error.name === "AbortError" && error.cause) return explain(error.cause, form);
-  const hint = form?.assignsAddress && isRefusal(error, "unsupported") ? NO_ADDRESS : undefined;
+  const hint = form && hintFor(form, error);
   return [error.message, hint, error.cause && explain(error.cause, form)].filter(Boolean).join("\n");
+}
+
+function hintFor(form: Form, error: unknown): string | undefined {
+  if (form.assignsAddress && isRefusal(error, "unsupported")) return NO_ADDRESS;
+  if (!form.fields.className || !isRefusal(error, "invalid", "unsupported", "in-use")) return undefined;
+  return "If the worker's live code lacks the class, deploy the class first, and then this resource and its binding.";
 }

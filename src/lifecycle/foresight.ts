@@ -40,9 +40,9 @@ export class Foresight {
 
   /** Asks about support for every Form in the stack. */
   support(config: State, lane: Lane): void {
-    for (const identity of new Set(this.siblings("support", config, lane).map((address) => address.identity))) {
-      void unattended(this.client.wire(lane).lacks(identity, {}));
-    }
+    const addresses = new Map(this.siblings("support", config, lane).map((address) => [address.identity, address]));
+    for (const { identity, space } of addresses.values())
+      void unattended(this.client.wire(lane).lacks(identity, {}, space));
   }
 
   /** Prepares all that follows from creating this resource. */

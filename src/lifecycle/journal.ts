@@ -30,6 +30,8 @@ export class Journal {
   private readonly entries = new Map<string, Entry>();
   /** The keys of the entries that this process has made or taken up, and whether Terraform has their answer. */
   private readonly own = new Map<string, boolean>();
+  /** By key, the last task that waits for its turn with a leftover. */
+  private readonly turns = new Map<string, Promise<unknown>>();
 
   constructor(
     private readonly folder: string,
@@ -42,11 +44,14 @@ export class Journal {
     }
   }
 
-  /** Entries for this Host that earlier commands left, and that nothing here has taken up. */
+  /** The entries for this Host. */
+  all(): Entry[] {
+    return [...this.entries.values()].filter((entry) => entry.origin === this.origin);
+  }
+
+  /** Those that earlier commands left, and that nothing here has taken up. */
   leftovers(): Entry[] {
-    return [...this.entries.values()].filter(
-      (entry) => entry.origin === this.origin && !this.own.has(entry.request.key),
-    );
+    return this.all().filter((entry) => !this.own.has(entry.request.key));
   }
 
   at({ identity, space, name }: Address): Entry[] {
@@ -55,15 +60,20 @@ export class Journal {
     );
   }
 
-  /** Takes up a leftover. False if something else already has. */
-  claim(entry: Entry): boolean {
-    const free = this.entries.has(entry.request.key) && !this.own.has(entry.request.key);
-    if (free) this.own.set(entry.request.key, false);
-    return free;
+  /** Runs a task on a leftover once other tasks have done with it, unless by then it is gone or taken up. */
+  inTurn<T>({ request: { key } }: Entry, task: (leftover: Entry) => Promise<T>): Promise<T | undefined> {
+    const run = () => {
+      const entry = this.entries.get(key);
+      return entry && !this.own.has(key) ? task(entry) : undefined;
+    };
+    const turn = (this.turns.get(key) ?? Promise.resolve()).then(run, run);
+    this.turns.set(key, turn);
+    return turn;
   }
 
-  release(entry: Entry): void {
-    this.own.delete(entry.request.key);
+  /** Takes up a leftover for a resource of the stack. */
+  claim(entry: Entry): void {
+    this.own.set(entry.request.key, false);
   }
 
   begin(desired: Desired, request: CreateRequest, settings: State): Entry {

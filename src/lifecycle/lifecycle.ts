@@ -9,7 +9,7 @@ import { refuseIfProtected } from "./protection";
 import { refresh } from "./refresh";
 import { Session, SessionOptions } from "./session";
 import { addressOf, upgradeState } from "./state";
-import { findStrays } from "./strays";
+import { findStrays, findUnfinished } from "./strays";
 import { validateConfig } from "./validate";
 import { State } from "./values";
 
@@ -26,6 +26,18 @@ export interface PlanResult extends Result {
 export class Lifecycle {
   private configured?: Session;
   private hostFaultReported = false;
+
+  /** Terraform validates a provider even for a destroy of empty state, for which it never configures one. */
+  async validateProvider(options: SessionOptions): Promise<Result> {
+    const { diagnostics } = await this.step("", undefined, null, async () => {
+      const names = findUnfinished(new Session(options));
+      const detail = `${names.join("\n")}\nA deploy takes them up. A destroy may miss those that state lacks, so deploy first.`;
+      const warning = this.diagnostic("warning", "An interrupted deploy may have made resources", detail);
+      return { state: null, diagnostics: names.length > 0 ? [warning] : [] };
+    });
+    // Settings that are wrong or missing are reported when they are needed.
+    return { state: null, diagnostics: diagnostics.filter(({ severity }) => severity === "warning") };
+  }
 
   async configure(options: SessionOptions): Promise<Result> {
     return this.step("Cannot use the Takoform Host", undefined, null, async () => {
@@ -134,7 +146,7 @@ export class Lifecycle {
       return offering;
     };
     return {
-      planned: { ...planned, offering: await check().catch(this.unlessReported(planned.offering)) },
+      planned: { ...planned, ...(await check().catch(this.unlessReported({}))) },
       replace: [],
     };
   }
@@ -175,7 +187,7 @@ export class Lifecycle {
     return {
       severity,
       summary: printable(summary),
-      detail: this.configured?.client.safeText(detail) ?? printable(detail),
+      detail: this.configured?.client.safeMessage(detail) ?? printable(detail),
     };
   }
 }

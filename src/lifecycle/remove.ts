@@ -1,21 +1,20 @@
 import { HostError, isRefusal } from "../client/errors";
-import { Address, Call, Fence } from "../client/types";
+import { Call, Fence } from "../client/types";
 import { deploymentsNeeded, references } from "../forms/spec";
 import { Spec } from "../forms/types";
 import { attempt } from "./attempts";
 import { Entry } from "./journal";
 import { outcomeOf } from "./outcome";
 import { Session } from "./session";
-import { State } from "./values";
 
 /** Deletes exactly one incarnation, and first any half-made resource of ours that holds on to it. */
 export async function remove(session: Session, fence: Fence, spec: Spec, call: Call): Promise<void> {
+  // Terraform knows no order for what state lacks, so another step may deal with a holder while this one is refused.
+  const journalled = session.journal.all();
   try {
     await removeOnce(session, fence, spec, call);
   } catch (error) {
-    const holders = isRefusal(error, "in-use")
-      ? session.journal.leftovers().filter((entry) => holds(entry, fence, spec))
-      : [];
+    const holders = isRefusal(error, "in-use") ? journalled.filter((entry) => holds(entry, fence, spec)) : [];
     if (holders.length === 0) throw error;
     await discard(session, holders, call);
     await removeOnce(session, fence, spec, call);
@@ -24,31 +23,21 @@ export async function remove(session: Session, fence: Fence, spec: Spec, call: C
 
 /** Deletes what interrupted creates made, where that is provably ours and cannot hold data. */
 export async function discard(session: Session, entries: readonly Entry[], call: Call): Promise<void> {
-  for (const leftover of entries) {
-    if (leftover.identity.form.holdsData || leftover.handedOver || !session.journal.claim(leftover)) continue;
-    try {
-      const { resource, entry } = await attempt(session, leftover, call, true);
-      if (resource) await remove(session, resource, resource.spec, call);
-      session.journal.remove(entry);
-    } catch (cause) {
-      session.journal.release(leftover);
-      throw new Error(`Cannot clear away the half-made ${leftover.identity.form.kind} "${leftover.name}".`, { cause });
-    }
+  const clear = async (leftover: Entry) => {
+    if (!isDisposable(leftover)) return;
+    const { resource, entry } = await attempt(session, leftover, call, true);
+    if (resource) await remove(session, resource, resource.spec, call);
+    session.journal.remove(entry);
+  };
+  for (const entry of entries) {
+    await session.journal.inTurn(entry, clear).catch((cause: unknown) => {
+      throw new Error(`Cannot clear away the half-made ${entry.identity.form.kind} "${entry.name}".`, { cause });
+    });
   }
 }
 
-/**
- * Clears away the revisions that an interrupted deploy made for this owner, from content that has changed since. One
- * that cannot go yet stays in the journal, and so is reported and tried again.
- */
-export async function sweep(session: Session, { identity, space }: Address, state: State, call: Call): Promise<void> {
-  const superseded = (entry: Entry) =>
-    entry.identity.form === identity.form &&
-    entry.space === space &&
-    entry.settings.revision_owner === state.revision_owner;
-  for (const entry of state.revision_owner ? session.journal.leftovers().filter(superseded) : []) {
-    await discard(session, [entry], call).catch(() => undefined);
-  }
+export function isDisposable({ identity, handedOver }: Entry): boolean {
+  return !identity.form.holdsData && !handedOver;
 }
 
 async function removeOnce(session: Session, fence: Fence, spec: Spec, call: Call): Promise<void> {

@@ -113,7 +113,7 @@ const schemas = new Map<Form, Schema>();
 export function resourceSchema(form: Form): Schema {
   const schema = schemas.get(form) ?? {
     ...all(EITHER, "name", "space", "offering"),
-    ...all(COMPUTED, "uid", ...IDENTITY_ATTRIBUTES),
+    ...all(COMPUTED, "uid", "offering_revision", ...IDENTITY_ATTRIBUTES),
     ...statusSchema(form),
     ...localSchema(form),
     ...fieldsSchema(form.fields),

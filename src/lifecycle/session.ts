@@ -11,7 +11,7 @@ import { refuseAny } from "../forms/validate";
 import { Declarations } from "./declared";
 import { Foresight } from "./foresight";
 import { Holdings } from "./holdings";
-import { Journal } from "./journal";
+import { Entry, Journal } from "./journal";
 import { Timeout, timeoutOf } from "./validate";
 import { State, text } from "./values";
 
@@ -32,6 +32,8 @@ export class Session {
   readonly journal: Journal;
   readonly holdings: Holdings;
   readonly foresight: Foresight;
+  /** Half-made revisions whose place others have taken. */
+  readonly superseded = new Set<Entry>();
   private declared?: Declarations;
 
   constructor(readonly options: SessionOptions) {

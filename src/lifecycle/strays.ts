@@ -9,19 +9,25 @@ const DOUBT_LASTS = 24 * 60 * 60 * 1000;
 export async function findStrays(session: Session): Promise<string[]> {
   const doubtful = session.journal
     .leftovers()
-    .filter((entry) => (!entry.handedOver || entry.missed) && !isDeclared(session, entry));
+    .filter((entry) => (!entry.handedOver || entry.missed) && !session.declarations.includes(entry));
   const found = await Promise.all(doubtful.map((entry) => describe(session, entry)));
   // The user may have taken these out of state on purpose, so they are told once.
   for (const entry of doubtful) if (entry.handedOver) session.journal.remove(entry);
   return found.filter((line) => line !== undefined);
 }
 
-function isDeclared({ declarations }: Session, { identity, space, name }: Entry): boolean {
-  return declarations.all.some((each) => each.form === identity.form && each.space === space && each.name === name);
+/** Names what an interrupted deploy may have made and the stack still declares. It asks the Host nothing. */
+export function findUnfinished(session: Session): string[] {
+  const unanswered = session.journal.leftovers().filter((entry) => !entry.handedOver);
+  return unanswered.filter((entry) => session.declarations.includes(entry)).map(labelOf);
+}
+
+function labelOf({ identity, name, space }: Entry): string {
+  return `${identity.form.kind} "${name}" in space "${space}"`;
 }
 
 async function describe(session: Session, entry: Entry): Promise<string | undefined> {
-  const label = `${entry.identity.form.kind} "${entry.name}" in space "${entry.space}"`;
+  const label = labelOf(entry);
   const call = { signal: session.client.signal };
   const progress = entry.operation ? await session.wire(entry).poll(entry, entry.operation, call) : undefined;
   if (progress?.state === "pending") return `${label}: operation ${entry.operation} is still making it`;

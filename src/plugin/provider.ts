@@ -1,6 +1,7 @@
 import { FORMS } from "../forms/catalog";
 import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
+import { SessionOptions } from "../lifecycle/session";
 import { holdsUnknown, pick, State } from "../lifecycle/values";
 import { sessionOptions } from "./options";
 import { providerSchemas } from "./schemas";
@@ -26,15 +27,11 @@ const SEVERITY = { error: 1, warning: 2 };
 export function providerMethods(lifecycle: Lifecycle): Methods {
   return {
     GetProviderSchema: async () => providerSchemas(),
-    ValidateProviderConfig: async () => ({}),
+    ValidateProviderConfig: (request) => withSettings(request, (options) => lifecycle.validateProvider(options)),
     ValidateResourceConfig: async (request) =>
       reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!)),
 
-    async ConfigureProvider(request) {
-      const config = decodeValue(request.config)!;
-      // A setting that is not known yet must not fall back to the environment, which may name another Host.
-      return holdsUnknown(config) ? {} : reply(await lifecycle.configure(sessionOptions(config)));
-    },
+    ConfigureProvider: (request) => withSettings(request, (options) => lifecycle.configure(options)),
 
     UpgradeResourceState: async (request) =>
       reply(await lifecycle.upgrade(formOf(request), request.version, JSON.parse(request.rawState.json) as State)),
@@ -70,6 +67,12 @@ export function providerMethods(lifecycle: Lifecycle): Methods {
       return {};
     },
   };
+}
+
+async function withSettings(request: Request, step: (options: SessionOptions) => Promise<Result>): Promise<object> {
+  const config = decodeValue(request.config)!;
+  // A setting that is not known yet must not fall back to the environment, which may name another Host.
+  return holdsUnknown(config) ? {} : reply(await step(sessionOptions(config)));
 }
 
 function formOf({ typeName }: Request): Form {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { PROJECT_MODULES } from "../../forms/project-module";
+import { PROJECT_MODULES } from "../../machine/project-module";
 import { json } from "../output";
 import { MANIFEST } from "../package";
 

@@ -57,7 +57,7 @@ export async function ask<T>(client: HostClient, question: (call: Call) => Promi
   try {
     return JSON.parse(JSON.stringify(await question({ signal: client.signal }), safe)) as T;
   } catch (error) {
-    throw new Error(client.safeText(messageOf(error)));
+    throw new Error(client.safeMessage(messageOf(error)));
   } finally {
     await client.stop();
   }

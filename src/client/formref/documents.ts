@@ -67,15 +67,35 @@ export const ServiceSupport = v.object({ satisfiable: v.boolean() });
 
 const Bound = v.optional(v.pipe(v.union([v.number(), v.string()]), v.transform(Number)));
 
+/** Lane v1 keys these by JSON pointer, and the earlier lanes by the bare name. */
+function byField<Value extends v.GenericSchema>(value: Value) {
+  const key = v.pipe(
+    v.string(),
+    v.transform((pointer) => pointer.replace(/^\//, "")),
+  );
+  return v.optional(v.record(key, value));
+}
+
+export const Availability = v.object({
+  forms: v.array(
+    v.object({
+      identity: v.object({ formRef: FormRef }),
+      executable: v.boolean(),
+      activated: v.boolean(),
+      availableToPrincipal: v.boolean(),
+    }),
+  ),
+});
+
 export const Profiles = v.object({
   profiles: v.array(
     v.object({
       formRef: v.optional(FormRef),
       operations: v.optional(v.array(v.string()), () => []),
-      supportedEnums: v.optional(v.record(v.string(), v.array(v.string()))),
-      supportedRanges: v.optional(v.record(v.string(), v.object({ minimum: Bound, maximum: Bound }))),
+      supportedEnums: byField(v.array(v.string())),
+      supportedRanges: byField(v.object({ minimum: Bound, maximum: Bound })),
       supportedBindings: v.optional(v.array(v.string())),
-      limits: v.optional(v.record(v.string(), v.number())),
+      limits: byField(v.number()),
     }),
   ),
 });

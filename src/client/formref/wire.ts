@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { ArtifactLimits, contentDigest, LocalArtifact } from "../../forms/artifact";
-import { describeForm } from "../../forms/identity";
 import { canonicalJson } from "../../forms/json";
 import { materialize, toWire } from "../../forms/spec";
 import { Identity, Lane, Spec } from "../../forms/types";
@@ -12,7 +11,7 @@ import { Transport } from "../transport";
 import { Address, Call, CreateRequest, Desired, Fence, Progress, Resource, Wire } from "../types";
 import { pollPause } from "../wait";
 import * as documents from "./documents";
-import { profileProblems } from "./support";
+import { Support } from "./support";
 import { Uploader } from "./upload";
 
 /** Lanes v1alpha3, v1beta1 and v1, which address a resource by its FormRef and name. */
@@ -22,9 +21,10 @@ export class FormRefWire implements Wire {
   private readonly uploader: Uploader;
   private readonly discovery: Promise<string | undefined>;
   private readonly reviews = new Memo<string>();
-  private readonly services = new Memo<boolean>();
   private readonly uploads = new Memo<void>();
-  private profiles?: Promise<documents.Profile[]>;
+  private readonly support = new Support(
+    async (path) => (await this.served(this.api.call({ method: "GET", path: this.base + path }, this.signal))).json,
+  );
 
   constructor(
     private readonly lane: Lane,
@@ -42,23 +42,12 @@ export class FormRefWire implements Wire {
     return this.discovery;
   }
 
-  async lacks(identity: Identity, spec: Spec): Promise<string[]> {
-    const profile = await this.profile(identity);
-    if (!profile?.operations.includes("create")) return [`The Host does not support ${describeForm(identity.ref!)}.`];
-    const needed = ((spec.externalServices ?? []) as Spec[]).filter(
-      (entry) => typeof entry.service === "string" && entry.required !== false,
-    );
-    const services = await Promise.all(
-      needed.map(async ({ service }) =>
-        (await this.satisfies(service as string)) ? [] : [`The Host cannot provide the external service ${service}.`],
-      ),
-    );
-    return [...profileProblems(identity.form, profile, spec), ...services.flat()];
+  lacks(identity: Identity, spec: Spec, space?: string): Promise<string[]> {
+    return this.support.lacks(identity, spec, space);
   }
 
-  async artifactLimits(identity: Identity): Promise<ArtifactLimits> {
-    const limits = (await this.profile(identity))?.limits;
-    return { maxFiles: limits?.maximumBundleFiles, maxBytes: limits?.maximumBundleBytes };
+  artifactLimits(identity: Identity): Promise<ArtifactLimits> {
+    return this.support.artifactLimits(identity);
   }
 
   async offering(): Promise<undefined> {
@@ -144,22 +133,6 @@ export class FormRefWire implements Wire {
     const refusal = await this.discovery;
     if (refusal) throw notServed(this.lane, refusal);
     return request!;
-  }
-
-  private async profile(identity: Identity): Promise<documents.Profile | undefined> {
-    this.profiles ??= this.served(
-      this.api.call({ method: "GET", path: `${this.base}/support/forms` }, this.signal),
-    ).then(({ json }) => parse(documents.Profiles, json, "the support profiles").profiles);
-    const wanted = describeForm(identity.ref!);
-    return (await this.profiles).find(({ formRef }) => formRef && describeForm(formRef) === wanted);
-  }
-
-  private satisfies(protocol: string): Promise<boolean> {
-    return this.services.get(protocol, async () => {
-      const path = `${this.base}/support/standard-services/${encodeURIComponent(protocol)}`;
-      const { json } = await this.api.call({ method: "GET", path }, this.signal);
-      return parse(documents.ServiceSupport, json, "a service profile").satisfiable;
-    });
   }
 
   private path({ identity, name }: Address): string {

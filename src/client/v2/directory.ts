@@ -2,7 +2,7 @@ import { findIdentity } from "../../forms/identity";
 import { fromWire, materialize, Reference, references, referenceValues, toWire } from "../../forms/spec";
 import { Identity, Spec } from "../../forms/types";
 import { Api, parse, query } from "../api";
-import { ProtocolError } from "../errors";
+import { HostError, ProtocolError } from "../errors";
 import { Memo } from "../memo";
 import { Address, Resource } from "../types";
 import * as documents from "./documents";
@@ -41,7 +41,14 @@ export class Directory {
     let cursor: string | undefined;
     for (let pages = 0; pages < MAX_PAGES; pages++) {
       const path = `${this.base}/${collection}?${query({ ...filter, cursor })}`;
-      const page = parse(documents.Page, (await this.api.call({ method: "GET", path }, signal)).json, "a list");
+      const answer = await this.api.call({ method: "GET", path }, signal).catch((error: unknown) => {
+        if (!(error instanceof HostError && error.facts.code === "cursor_expired")) throw error;
+      });
+      if (!answer) {
+        [cursor, items.length] = [undefined, 0];
+        continue;
+      }
+      const page = parse(documents.Page, answer.json, "a list");
       items.push(...page.items);
       if (page.nextCursor === null) return items;
       cursor = page.nextCursor;

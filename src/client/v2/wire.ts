@@ -65,8 +65,24 @@ export class V2Wire implements Wire {
     return {};
   }
 
-  async offering(address: Pick<Address, "identity" | "space">, wanted?: string): Promise<string | undefined> {
-    return (await this.select(address, wanted))?.id;
+  /** Offerings differ in price and terms, so one is taken unasked only where there is no other. */
+  async offering(
+    { identity, space }: Pick<Address, "identity" | "space">,
+    wanted?: string,
+  ): Promise<Offering | undefined> {
+    const { capabilities, directory } = await this.connect();
+    if (!capabilities.offerings) return undefined;
+    const offered = await this.offerings.get(`${space}/${identity.url}`, async () => {
+      const items = await directory.list("offerings", { form: identity.url!, space }, this.signal);
+      return items.map((item) => parse(documents.Offering, item, "an Offering"));
+    });
+    const fitting = offered.filter(({ id }) => id === (wanted ?? id));
+    if (fitting.length === 1) return fitting[0];
+    const choices = offered.map(({ id, label }) => `${id} (${label})`).join(", ") || "none";
+    throw new Error(
+      `The Host needs an Offering for this ${identity.form.kind}${wanted ? `, and has no "${wanted}"` : ""}. ` +
+        `It offers: ${choices}. Name one in offering, or in offerings on TakoformProvider.`,
+    );
   }
 
   async read({ identity, space, name, uid }: Address, { signal }: Call): Promise<Resource | undefined> {
@@ -92,7 +108,7 @@ export class V2Wire implements Wire {
     const { identity, space, name } = desired;
     const [spec, selected] = await Promise.all([
       directory.encode(desired, desired.spec),
-      this.select(desired, desired.offering),
+      this.offering(desired, desired.offering),
     ]);
     const offering = selected && { id: selected.id, revision: selected.revision };
     call.secrets?.(); // A missing secret stops the create before it counts as sent.
@@ -149,26 +165,6 @@ export class V2Wire implements Wire {
 
   private async replayUntil(): Promise<number> {
     return Date.now() + (await this.connect()).limits.replayWindowSeconds * 1000 * SAFE_SHARE;
-  }
-
-  /** Offerings differ in price and terms, so one is taken unasked only where there is no other. */
-  private async select(
-    { identity, space }: Pick<Address, "identity" | "space">,
-    wanted?: string,
-  ): Promise<Offering | undefined> {
-    const { capabilities, directory } = await this.connect();
-    if (!capabilities.offerings) return undefined;
-    const offered = await this.offerings.get(`${space}/${identity.url}`, async () => {
-      const items = await directory.list("offerings", { form: identity.url!, space }, this.signal);
-      return items.map((item) => parse(documents.Offering, item, "an Offering"));
-    });
-    const fitting = offered.filter(({ id }) => id === (wanted ?? id));
-    if (fitting.length === 1) return fitting[0];
-    const choices = offered.map(({ id, label }) => `${id} (${label})`).join(", ") || "none";
-    throw new Error(
-      `The Host needs an Offering for this ${identity.form.kind}${wanted ? `, and has no "${wanted}"` : ""}. ` +
-        `It offers: ${choices}. Name one in offering, or in offerings on TakoformProvider.`,
-    );
   }
 
   private async mutate(request: Request, document: object | undefined, call: Call, until?: number): Promise<Answer> {

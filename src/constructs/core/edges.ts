@@ -1,4 +1,4 @@
-import { deploymentsNeeded } from "../../forms/spec";
+import { deploymentsNeeded, references } from "../../forms/spec";
 import { Spec } from "../../forms/types";
 import { Member, Registry } from "./registry";
 
@@ -13,19 +13,40 @@ export function versionsOf(registry: Registry, deployment: Member): Member[] {
 
 /**
  * What must exist before a resource, and outlive it, though its spec does not refer to it: the deployment behind an
- * attachment or a service binding, and the migrations of the databases that a deployment's code uses.
+ * attachment, a service binding or a class, and the migrations of the databases that a deployment's code uses.
  */
 export function prerequisites(registry: Registry, member: Member): Member[] {
-  if (member.form.role === "deployment") {
+  return wanted(registry, member).filter((other) => !waitsFor(registry, other, member));
+}
+
+/** The deployments that a resource wants first, and that cannot come first since they lead back to it. */
+export function circularPrerequisites(registry: Registry, member: Member): Member[] {
+  return wanted(registry, member).filter((other) => waitsFor(registry, other, member));
+}
+
+function wanted(registry: Registry, member: Member): Member[] {
+  const { form, spec } = member;
+  if (form.role === "deployment") {
     return versionsOf(registry, member).flatMap((version) =>
       entries(version.spec.sqliteBindings).flatMap(({ resource }) =>
         registry.referrers("SQLiteMigrationApplication", "database", version, resource),
       ),
     );
   }
-  return deploymentsNeeded(member.form, member.spec)
-    .flatMap(({ worker }) => deploymentOf(registry, member, worker) ?? [])
-    .filter((deployment) => !versionsOf(registry, deployment).includes(member));
+  const workers = form.fields.className
+    ? [spec.worker as string]
+    : deploymentsNeeded(form, spec).map(({ worker }) => worker);
+  return workers.flatMap((worker) => deploymentOf(registry, member, worker) ?? []);
+}
+
+function waitsFor(registry: Registry, start: Member, goal: Member): boolean {
+  if (goal.form.role === "attachment") return false; // Nothing waits for one that needs a deployment.
+  const reached = new Set([start]);
+  for (const member of reached) {
+    for (const { name } of references(member.form, member.spec)) reached.add(registry.target(name) ?? start);
+    for (const other of wanted(registry, member)) reached.add(other);
+  }
+  return reached.has(goal);
 }
 
 function entries(list: unknown): Spec[] {

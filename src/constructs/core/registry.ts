@@ -27,15 +27,21 @@ export class Registry {
     return registry;
   }
 
-  readonly members: Member[] = [];
   readonly providers: TerraformProvider[] = [];
   /** The path within its stack that a construct had before it was moved. */
   readonly moves = new Map<IConstruct, string>();
+  private readonly added: Member[] = [];
   private readonly byToken = new Map<string, Member>();
   private readonly indexes = new Map<string, Map<string, Member[]>>();
 
+  /** Those that have not been taken out of the construct tree again. */
+  get members(): Member[] {
+    const attached = ({ node }: IConstruct) => !node.scope || node.scope.node.tryFindChild(node.id)?.node === node;
+    return this.added.filter(({ construct }) => construct.node.scopes.every(attached));
+  }
+
   add(member: Member): void {
-    this.members.push(member);
+    this.added.push(member);
     this.indexes.clear();
   }
 

@@ -6,7 +6,7 @@ import { LANES } from "../../forms/lanes";
 import { deploymentsNeeded, materialize, references } from "../../forms/spec";
 import { Lane, Spec } from "../../forms/types";
 import { nameProblem, spaceProblem, specProblems } from "../../forms/validate";
-import { deploymentOf, versionsOf } from "./edges";
+import { circularPrerequisites, deploymentOf, versionsOf } from "./edges";
 import { Member, Registry, scopeOf } from "./registry";
 
 type Problem = string | undefined;
@@ -50,11 +50,26 @@ const hostnameIsFree: Rule = (member, registry) => {
   return first === member ? undefined : `${pathOf(first)} also claims ${show(member.spec.hostname)}. Remove one.`;
 };
 
-const onlyOne: Rule = (member, registry) => {
-  const { kind, onePer } = member.form;
+const onlyOne: Rule = (member, registry, lane) => {
+  const { kind, appliesMigrations } = member.form;
+  const onePer = appliesMigrations && lane?.oneMigrationApplication ? "database" : member.form.onePer;
   const [first = member] = onePer ? registry.referrers(kind, onePer, member, member.spec[onePer]) : [];
   return first === member ? undefined : `A ${onePer} has one ${kind}, and this one's is ${pathOf(first)}. Remove one.`;
 };
+
+const classIsFree: Rule = (member, registry) => {
+  const { form, spec } = member;
+  const ofWorker = form.fields.className ? registry.referrers(form.kind, "worker", member, spec.worker) : [];
+  const first = ofWorker.find((each) => each.spec.className === spec.className) ?? member;
+  return first === member ? undefined : `${pathOf(first)} already has the class ${show(spec.className)}. Use that one.`;
+};
+
+const servicesCanStart: Rule = (member, registry, lane) =>
+  (member.form.fields.serviceBindings && lane?.wire !== "v2" ? circularPrerequisites(registry, member) : []).map(
+    (deployment) =>
+      `Its service bindings lead back to its own worker, through ${pathOf(deployment)}. Before v2 a bound worker must be ` +
+      "deployed first, so remove one binding, or set hostApi to v2.",
+  );
 
 const sameSpace: Rule = (member, registry) =>
   references(member.form, member.spec).map(({ name }) => {
@@ -89,11 +104,13 @@ const versionsAreTheWorkers: Rule = (member, registry) =>
     .map((version) => `${pathOf(version)} is a version of another worker. Deploy only this worker's versions.`);
 
 const deadLettersEnd: Rule = (member, registry) => {
-  const chain = [member];
-  for (let last = member; last?.spec.deadLetterQueue && chain.length <= registry.members.length; chain.push(last)) {
-    [last] = registry.referrers("QueueConsumer", "queue", last, last.spec.deadLetterQueue);
-    if (last === member)
-      return `Dead letters go round in a circle: ${chain.map(pathOf).join(", ")}. End the chain at a queue.`;
+  const chain = new Set([member]);
+  for (const consumer of chain) {
+    const { deadLetterQueue } = consumer.spec;
+    const [next] = deadLetterQueue ? registry.referrers("QueueConsumer", "queue", consumer, deadLetterQueue) : [];
+    if (next === member)
+      return `Dead letters go round in a circle: ${[...chain].map(pathOf).join(", ")}. End the chain at a queue.`;
+    if (next) chain.add(next);
   }
   return undefined;
 };
@@ -114,6 +131,8 @@ const RULES = [
   nameIsFree,
   hostnameIsFree,
   onlyOne,
+  classIsFree,
+  servicesCanStart,
   sameSpace,
   handlerIsDeployed,
   versionsAreTheWorkers,

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { basename, relative, resolve } from "node:path";
 import type * as Esbuild from "esbuild";
-import { loadFromProject } from "../../forms/project-module";
+import { loadFromProject } from "../../machine/project-module";
 import { loadedArtifact, LoadedArtifact, loadedFile } from "../../staging/artifacts";
 import { moduleType, TEXT_MODULES } from "./artifacts";
 import { utf8Bytes } from "./text-file";

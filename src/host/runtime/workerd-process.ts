@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { stripVTControlCharacters } from "node:util";
 import type * as miniflare from "miniflare";
 import { Pool } from "undici";
-import { loadFromProject } from "../../forms/project-module";
+import { loadFromProject } from "../../machine/project-module";
 import { RuntimeRefusal } from "../runtime-contract";
 import { Backchannel } from "./backchannel";
 import { Commands, Reply } from "./commands";

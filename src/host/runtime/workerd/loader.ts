@@ -1,4 +1,4 @@
-import { env, exports, Remote, waitUntil, WorkerCode } from "cloudflare:workers";
+import { env, exports as entrypoints, Remote, waitUntil, WorkerCode } from "cloudflare:workers";
 import type { LocalArtifact } from "../../../forms/artifact";
 import { COMPATIBILITY_DATE } from "./compatibility";
 import { LocalFile, openFile } from "./host-reads";
@@ -27,9 +27,9 @@ export function loadVersion({ uid, name, bundle, vars, bindings }: Selection): R
     const stubs = bindings.map(({ name, kind, target }) => ({
       name,
       kind,
-      stub: exports[kind]?.({ props: { target } }),
+      stub: entrypoints[kind]?.({ props: { target } }),
     }));
-    return { env: { vars, bindings: stubs } satisfies GuestEnv, globalOutbound: exports.Outbound?.({ props: {} }) };
+    return { env: { vars, bindings: stubs } satisfies GuestEnv, globalOutbound: entrypoints.Outbound?.({ props: {} }) };
   });
 }
 

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 
@@ -19,5 +20,6 @@ export function loadFromProject<T>(name: keyof typeof PROJECT_MODULES): T {
       `${PROJECT_MODULES[name].purpose} needs ${name}. In your project's folder, run: npm install --save-dev ${all.join(" ")}`,
     );
   }
-  return load(file) as T;
+  // jsii runs Node with --preserve-symlinks, under which a linked package would not find its own dependencies.
+  return load(realpathSync(file)) as T;
 }

@@ -1,0 +1,98 @@
+// The Go provider and this library, side by side. See docs/performance.md.
+import { once } from "node:events";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { start } from "../test/support/programs";
+import { startProxy } from "../test/support/proxy";
+import { median, printTable } from "./measure";
+import { runScenario, SIDES } from "./sides";
+
+const SCENARIOS = {
+  "1 worker": { workers: 1, assets: 0, steps: ["deploy", "code change", "no-change plan"] },
+  "40 workers": { workers: 40, assets: 0, steps: ["deploy", "no-change plan", "code change", "destroy"] },
+  "500 assets": { workers: 1, assets: 500, steps: ["deploy", "one asset changed"] },
+};
+
+const { values } = parseArgs({
+  options: {
+    "go-provider": { type: "string" },
+    "reference-host": { type: "string" },
+    "reference-root": { type: "string" },
+    runs: { type: "string", default: "3" },
+    delay: { type: "string", default: "50" },
+    scenario: { type: "string", multiple: true, default: Object.keys(SCENARIOS) },
+    side: { type: "string", multiple: true, default: ["go", "ours", "cdktf"] },
+  },
+});
+
+async function startReferenceHost() {
+  const host = start(resolve(values["reference-host"]), ["--addr", "127.0.0.1:0"], { cwd: values["reference-root"] });
+  const setting = (name) => new RegExp(`TAKOFORM_${name}=(\\S+)\\n`).exec(host.seen.stdout)?.[1];
+  const ended = host.done.then(({ text }) => text);
+  while (!setting("TOKEN")) {
+    const event = await Promise.race([once(host.child.stdout, "data"), ended]);
+    if (typeof event === "string") throw new Error(`The reference host did not start: ${event}`);
+  }
+  return { endpoint: setting("ENDPOINT"), token: setting("TOKEN"), stop: () => host.signal("SIGTERM") };
+}
+
+async function main() {
+  if (!values["go-provider"] || !values["reference-host"] || !values["reference-root"]) {
+    throw new Error(
+      "Give --go-provider FILE, --reference-host FILE and --reference-root DIR, the root of that Host's repository.",
+    );
+  }
+  const host = await startReferenceHost();
+  const proxy = await startProxy(host.endpoint, { delayMs: Number(values.delay) });
+  const context = {
+    proxy,
+    settings: { TAKOFORM_TOKEN: host.token },
+    engine: "terraform",
+    goProvider: values["go-provider"],
+  };
+  const rows = [];
+  try {
+    for (const name of values.scenario) {
+      const runs = Object.fromEntries(Object.keys(SIDES).map((side) => [side, []]));
+      for (let run = 0; run < Number(values.runs); run++) {
+        // The order alternates, so that neither side always meets the fresher Host.
+        for (const side of run % 2 ? [...values.side].reverse() : values.side)
+          runs[side].push(await runScenario(SIDES[side], SCENARIOS[name], context));
+      }
+      SCENARIOS[name].steps.forEach((step, at) => {
+        const of = (side, figure) => median(runs[side].map((results) => results[at][figure]));
+        const both = (figure, digits = 0) => ["go", "ours"].map((side) => of(side, figure).toFixed(digits)).join(" / ");
+        const ratio = `${(of("go", "seconds") / of("ours", "seconds")).toFixed(1)}×`;
+        const waits = [of("ours", "synth"), of("cdktf", "seconds")].map((seconds) => seconds.toFixed(2));
+        rows.push([
+          `${name}: ${step}`,
+          both("seconds", 2),
+          ratio,
+          both("requests"),
+          both("blobs"),
+          both("megabytes"),
+          ...waits,
+        ]);
+      });
+    }
+  } finally {
+    await proxy.close();
+    host.stop();
+  }
+  console.log("Pairs are the Go provider / cdktf-takoform. Each figure is a median.\n");
+  printTable(
+    [
+      "Step",
+      "Terraform, s",
+      "Ratio",
+      "Requests",
+      "Blobs sent",
+      "Provider's peak, MB",
+      "Synth, s",
+      "Whole cdktf command, s",
+    ],
+    rows,
+  );
+}
+
+void main();
