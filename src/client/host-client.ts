@@ -72,12 +72,15 @@ export class HostClient {
 
   /** Keeps a secret out of everything that passes through `safeText`. */
   hide(secret: string | undefined): void {
-    if (secret) this.hidden.add(secret).add(JSON.stringify(secret).slice(1, -1)).add(secret.replace(/\s+/g, " "));
+    // A Host may quote it as JSON, and its messages are put on one line.
+    for (const spelling of secret ? [JSON.stringify(secret).slice(1, -1), secret] : []) {
+      this.hidden.add(spelling).add(spelling.replace(/\s+/g, " "));
+    }
   }
 
   /** Text that may quote the Host, made fit for a terminal or a log. */
   safeText(text: string): string {
-    return printable([...this.hidden].reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text));
+    return printable([...this.hidden].reduce((rest, secret) => rest.replaceAll(secret, "(hidden)"), text));
   }
 
   /** The same for an error, with long lines cut. That comes last, since half a secret can no longer be found. */

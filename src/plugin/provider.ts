@@ -3,6 +3,7 @@ import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
 import { SessionOptions } from "../lifecycle/session";
 import { holdsUnknown, pick, State } from "../lifecycle/values";
+import { withoutMarkup } from "./markup";
 import { sessionOptions } from "./options";
 import { providerSchemas } from "./schemas";
 import { decodeValue, encodeValue, Value } from "./values";
@@ -82,6 +83,10 @@ function formOf({ typeName }: Request): Form {
 function reply({ state, diagnostics }: Result): { state: Value; diagnostics: object[] } {
   return {
     state: encodeValue(state),
-    diagnostics: diagnostics.map((each) => ({ ...each, severity: SEVERITY[each.severity] })),
+    diagnostics: diagnostics.map(({ severity, summary, detail }) => ({
+      severity: SEVERITY[severity],
+      summary: withoutMarkup(summary),
+      detail: withoutMarkup(detail),
+    })),
   };
 }

@@ -1,13 +1,15 @@
 import { Agent, createServer, request } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /**
  * A loopback proxy in front of a Host on loopback. It records each request, and rewrites the Host's origin to its own
  * in discovery. Set `intercept` to change an exchange: it gets `{ method, path, headers, body, forward, response }`
- * and returns a `{ status, headers, body }` to send, or nothing once it has dealt with `response` itself.
+ * and returns a `{ status, headers, body }` to send, or nothing once it has dealt with `response` itself. With `tls`, a
+ * key and a certificate for localhost, it serves HTTPS.
  */
-export async function startProxy(target, { delayMs = 0 } = {}) {
+export async function startProxy(target, { delayMs = 0, tls = undefined } = {}) {
   const agent = new Agent({ keepAlive: true });
   const greeted = new WeakSet();
 
@@ -51,12 +53,12 @@ export async function startProxy(target, { delayMs = 0 } = {}) {
     response.writeHead(reply.status, Object.fromEntries(kept)).end(reply.body);
   };
 
-  const server = createServer({ keepAliveTimeout: 60_000 }, (incoming, response) =>
+  const server = (tls ? createSecureServer : createServer)({ keepAliveTimeout: 60_000, ...tls }, (incoming, response) =>
     handle(incoming, response).catch(() => response.destroy()),
   );
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   const proxy = {
-    endpoint: `http://127.0.0.1:${server.address().port}`,
+    endpoint: `${tls ? "https://localhost" : "http://127.0.0.1"}:${server.address().port}`,
     requests: [],
     intercept: (exchange) => exchange.forward(),
     /** The requests that change a resource, as "METHOD path". */
@@ -64,9 +66,13 @@ export async function startProxy(target, { delayMs = 0 } = {}) {
       proxy.requests
         .filter(({ method, path }) => method !== "GET" && /\/resources(?!\/prepare)/.test(path))
         .map(({ method, path }) => `${method} ${path.split("?")[0]}`),
+    /** Cuts the connections from clients. */
+    hangUp: () => server.closeAllConnections(),
+    /** Cuts the connections to the Host, as after it has restarted. */
+    reconnect: () => agent.destroy(),
     close() {
-      server.closeAllConnections();
-      agent.destroy();
+      proxy.hangUp();
+      proxy.reconnect();
       return new Promise((resolve) => server.close(resolve));
     },
   };
@@ -81,5 +87,17 @@ export function editingAnswers(edit) {
     const json = JSON.parse(reply.body.toString());
     edit(json, exchange);
     return { ...reply, body: JSON.stringify(json) };
+  };
+}
+
+/** The settings that send all of a deploy on one lane through a proxy, uploads to the Host's own store included. */
+export function throughProxy({ env }, proxy, lane) {
+  const store = env.TAKOFORM_ARTIFACT_STORE;
+  return {
+    ...env,
+    TAKOFORM_ENDPOINT: proxy.endpoint,
+    TAKOFORM_HOST_API: lane,
+    TAKOFORM_ARTIFACT_STORE: store?.replace(env.TAKOFORM_ENDPOINT, proxy.endpoint),
+    TAKOFORM_ARTIFACT_PUBLIC_URL: store,
   };
 }

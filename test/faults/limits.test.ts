@@ -1,0 +1,73 @@
+import { throttled } from "./support/faults";
+import { FIRST } from "./support/stack";
+import { World } from "./support/world";
+
+const BARE = { ...FIRST, bare: true };
+
+let world;
+beforeAll(async () => (world = await World.start({ lane: "v1beta1" })));
+afterAll(() => world.close());
+
+/** Deploys while `answer` takes the place of the Host for the create, and gives the time of each attempt. */
+async function attemptsAtCreate(answer, timing) {
+  const times = [];
+  await world.reset();
+  const intercept = (exchange, { changes }) =>
+    changes ? answer(exchange, times.push(Date.now())) : exchange.forward();
+  await world.deploy(BARE, { intercept, timing });
+  return times;
+}
+
+test("a retry waits for as long as Retry-After asks", async () => {
+  const [first, second] = await attemptsAtCreate((exchange, count) =>
+    count === 1 ? throttled(exchange, 1) : exchange.forward(),
+  );
+  expect(second - first).toBeGreaterThanOrEqual(990);
+  expect(world.terraform.errors).toEqual([]);
+});
+
+test("retries back off, and end with the Host's own words when patience does", async () => {
+  const times = await attemptsAtCreate((exchange) => throttled(exchange), { longestPause: 100, patience: 500 });
+  expect(times.length).toBeGreaterThan(2);
+  expect(times.length).toBeLessThan(50);
+  expect(world.terraform.errors).toMatchObject([{ detail: expect.stringContaining("rate_limited") }]);
+});
+
+test("a Retry-After beyond our patience fails at once", async () => {
+  expect(await attemptsAtCreate((exchange) => throttled(exchange, 3600))).toHaveLength(1);
+  expect(world.terraform.errors).toMatchObject([{ detail: expect.stringContaining("Deploy again later") }]);
+});
+
+describe("a twin that appears between our last read and the DELETE", () => {
+  /** Destroys, and gives whether the twin is still there. */
+  async function twinSurvives(on) {
+    await on.reset(BARE);
+    const intercept = async (exchange) => {
+      if (exchange.method === "DELETE") expect(await on.other.recreate(on.other.find("other"))).toBe(true);
+      return exchange.forward();
+    };
+    await on.deploy({ ...BARE, destroy: true }, { intercept });
+    return on.other.find("other") !== undefined;
+  }
+
+  test("is safe on v2", async () => {
+    const v2 = await World.start({ lane: "v2" });
+    expect(await twinSurvives(v2).finally(() => v2.close())).toBe(true);
+  });
+
+  // Here the promise is broken, as docs/reliability.md says. It is no case of the matrix.
+  test("is deleted on the earlier lanes, whose DELETE names no uid", async () => {
+    expect(await twinSurvives(world)).toBe(false);
+  });
+});
+
+// A stated limit too: a reference is a name.
+test("a database re-created after the plan gets that plan's migrations, and the next plan stops", async () => {
+  const next = { ...FIRST, migrations: 2 };
+  await world.reset(FIRST);
+  await world.deploy(next, { between: () => world.other.recreate(world.other.find("db")) });
+  expect(world.other.wasMigrated).toBe(true);
+
+  expect(await world.deploy(next)).toBe(false);
+  expect(world.terraform.errors).toMatchObject([{ detail: expect.stringContaining("the name now belongs to") }]);
+});

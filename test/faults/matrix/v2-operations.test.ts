@@ -1,0 +1,3 @@
+import { describeMatrix } from "../support/matrix";
+
+describeMatrix({ lane: "v2", operations: true });

@@ -1,0 +1,145 @@
+import { INTRUSIONS, PASSING, SINGLE } from "./faults";
+import { checkDataKept, checkOthersUntouched, checkPromise, recover } from "./promise";
+import { FIRST } from "./stack";
+import { World } from "./world";
+
+const SCENARIOS = {
+  "a create": { to: FIRST },
+  "an update": { from: FIRST, to: { ...FIRST, cron: 2 } },
+  "a code change": { from: FIRST, to: { ...FIRST, code: 2, migrations: 2 } },
+  "a destroy": { from: FIRST, to: { ...FIRST, destroy: true } },
+};
+
+/** Declares the tests of one quarter of the matrix, and prints how many cases passed. */
+export function describeMatrix(setting) {
+  const title = `${setting.lane} with ${setting.operations ? "Operations" : "direct answers"}`;
+  let world;
+  const tally = { passed: 0, excepted: 0, missed: 0 };
+  let requests = 0;
+  beforeAll(async () => (world = await World.start(setting)));
+  afterAll(async () => {
+    await world.close();
+    const { passed, excepted } = tally;
+    process.stdout.write(`${title}: ${requests} requests, ${passed} cases passed, ${excepted} met a stated limit\n`);
+  });
+
+  /** Runs a case for each item, and fails with all that broke. */
+  async function each(items, run) {
+    const failures = [];
+    for (const item of items) {
+      await run(item).then(
+        (verdict) => tally[verdict]++,
+        (error) => failures.push(`At ${item.label ?? item.name}: ${error.message}`),
+      );
+    }
+    if (failures.length > 0) throw new Error(failures.join("\n\n"));
+  }
+
+  describe.each(Object.entries(SCENARIOS))(`${title}, during %s`, (_, scenario) => {
+    let points, models;
+    beforeAll(async () => {
+      points = await pointsOf(world, scenario);
+      requests += points.length;
+      const both = [...(await world.expected(scenario.to)), ...(await world.expected(FIRST))];
+      models = both.filter(({ name }, index) => both.findIndex((other) => other.name === name) === index);
+    });
+
+    test.each(Object.entries(PASSING))("%s at every request at once", (name, fault) =>
+      each([{ name }], () => strikeAll(world, scenario, fault, points)),
+    );
+
+    const suitable = Object.entries(SINGLE).filter(
+      ([, fault]) => (!fault.slow || setting.operations) && (!fault.strays || !scenario.to.destroy),
+    );
+    test.each(suitable)("%s at each request in turn", (_, fault) =>
+      each(points.filter(fault.at), (point) => {
+        const model = models.find(({ name }) => name === point.subject);
+        return strikeOne(world, scenario, fault, point, model);
+      }),
+    );
+
+    test.each(Object.entries(INTRUSIONS))("another writer %s a resource after the plan is saved", (_, intrude) =>
+      each(models, (model) => intrudeOnPlan(world, scenario, intrude, model)),
+    );
+  });
+}
+
+/** The requests that a scenario makes when nothing goes wrong. */
+async function pointsOf(world, { from, to }) {
+  const points = [];
+  await world.reset(from);
+  const intercept = (exchange, point) => {
+    if (!point.repeated) points.push(point);
+    return exchange.forward();
+  };
+  await world.deploy(to, { intercept });
+  expect(world.terraform.errors).toEqual([]);
+  return points;
+}
+
+async function strikeAll(world, { from, to }, { strike, spell = 1, timing }, points) {
+  const expected = await world.expected(to);
+  await world.reset(from);
+  const attempts = new Map();
+  const intercept = (exchange, { request }) => {
+    const attempt = attempts.get(request) ?? 0;
+    attempts.set(request, attempt + 1);
+    return attempt % (spell + 1) === spell ? exchange.forward() : strike(exchange);
+  };
+  await world.deploy(to, { intercept, timing });
+  expect(world.terraform.errors).toEqual([]);
+  const mutations = points.filter(({ changes, method }) => changes && method !== "GET");
+  expect(mutations.filter(({ request }) => !attempts.has(request))).toEqual([]);
+  await checkOutcome(world, to, expected);
+  return "passed";
+}
+
+async function strikeOne(world, { from, to }, fault, point, model) {
+  const next = fault.then?.(to) ?? to;
+  const expected = await world.expected(next);
+  await world.reset(from);
+  let [strikes, missed] = [0, false];
+  const intercept = (exchange, { label, request }) => {
+    if (strikes > 0 && fault.lasts) return void exchange.response.destroy();
+    const due = strikes > 0 ? strikes < (fault.spell ?? 1) && request === point.request : label === point.label;
+    if (!due) return exchange.forward();
+    strikes++;
+    return fault.strike(exchange, world, { model, missed: () => (missed = true) });
+  };
+  const succeeded = await world.deploy(to, { intercept, timing: fault.timing });
+  if (fault.absorbed) expect(world.terraform.errors).toEqual([]);
+  if (!fault.slow) await world.finishOperations();
+  const verdict = verdictOn(world, strikes > 0 && !missed);
+  await fault.afterwards?.(world);
+  if (!succeeded || next !== to || fault.intrudes) {
+    await recover(world, next, { unproved: fault.unproved, between: () => world.finishOperations() });
+  }
+  await checkOutcome(world, next, expected, { strays: fault.strays, erases: to.destroy });
+  return verdict;
+}
+
+async function intrudeOnPlan(world, { from, to }, intrude, model) {
+  const expected = await world.expected(to);
+  await world.reset(from);
+  let struck;
+  await world.deploy(to, { between: async () => (struck = await intrude(world, model)) });
+  const verdict = verdictOn(world, struck);
+  await recover(world, to);
+  await checkOutcome(world, to, expected);
+  return verdict;
+}
+
+/**
+ * How a case counts, if the rest of it holds. It is no pass if its fault found nothing to strike, or if migrations
+ * followed a name to the other writer's database, as limits.test.ts shows.
+ */
+function verdictOn(world, struck) {
+  checkOthersUntouched(world);
+  if (world.other.wasMigrated) return "excepted";
+  return struck ? "passed" : "missed";
+}
+
+async function checkOutcome(world, edition, expected, { strays, erases } = {}) {
+  await checkPromise(world, edition, expected, { strays });
+  if (!erases && !edition.destroy && !edition.bare) checkDataKept(world);
+}
