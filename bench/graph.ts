@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 
-// One graph, written three ways. A worker is five resources, and the first one may have assets. All content is
+// One graph, written for each side. A worker is five resources, and the first one may have assets. All content is
 // random, so that no run finds its blobs already on the Host.
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
@@ -26,6 +26,19 @@ for (let index = 0; index < ${workers}; index++) {
   new WorkerApp(stack, "W" + index, { name: "w" + index, code: Code.fromEntry("src/w" + index + ".js"), assets });
 }
 app.synth();
+`;
+}
+
+export function pythonApp({ workers }) {
+  return `
+from cdktf import App, TerraformStack
+from cdktf_takoform import Code, TakoformProvider, WorkerApp
+app = App()
+stack = TerraformStack(app, "test")
+TakoformProvider(stack, "takoform")
+for index in range(${workers}):
+    WorkerApp(stack, f"W{index}", name=f"w{index}", code=Code.from_entry(f"src/w{index}.js"))
+app.synth()
 `;
 }
 

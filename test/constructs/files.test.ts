@@ -130,6 +130,7 @@ describe("migrations", () => {
     ["UTF-16", { "sql/1.sql": utf16("SELECT 1;") }, '"1.sql" is not UTF-8'],
     ["Latin-1", { "sql/1.sql": Buffer.from("SELECT 'é';", "latin1") }, '"1.sql" is not UTF-8'],
     ["a down migration", inFolder("sql", "1_a.up.sql", "1_a.down.sql"), '["1_a.down.sql"] would run like any other'],
+    ["an empty file", { "sql/1.sql": `${BOM}\r\n` }, '"1.sql" is empty'],
     ["no SQL at all", inFolder("sql", "README.md"), "has no .sql file"],
   ])("refuse %s", (_, files, message) => {
     project.write(files);

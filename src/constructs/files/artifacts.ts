@@ -59,6 +59,11 @@ export function readMigrations(construct: IConstruct, folder: string): LoadedArt
       `${show(undo)} would run like any other migration, and undo it. List "*down.sql" in .takoformignore.`,
     );
   }
+  const blank = scripts.find(({ bytes }) => bytes.toString().trim() === "");
+  if (blank)
+    throw new Error(
+      `${show(blank.path)} is empty, and once applied it could never be filled in. Write it, or remove it.`,
+    );
   const order = (path: string) => path.replace(/\d+/g, (digits) => digits.padStart(64, "0"));
   scripts.sort((a, b) => Number(order(a.path) > order(b.path)) - Number(order(a.path) < order(b.path)));
   return loadedArtifact({
