@@ -21,6 +21,18 @@ export interface Entry extends Desired {
 
 type Stored = Omit<Entry, "identity"> & { readonly form: FormRef | string };
 
+const FOLDER = "journal";
+
+/** The entries for every Host. */
+export function readEntries(dataFolder: string): Entry[] {
+  const folder = join(dataFolder, FOLDER);
+  return (existsSync(folder) ? readdirSync(folder) : []).flatMap((file) => {
+    const stored = file.endsWith(".json") ? readJson<Stored>(join(folder, file)) : undefined;
+    const identity = stored && findIdentity(stored.form);
+    return identity ? { ...stored, identity } : [];
+  });
+}
+
 /**
  * What this folder has asked Hosts to create. Sending an entry's request again gives the first answer again, which
  * proves that the resource is ours. Terraform saves state after the plugin answers, so an entry stays until a later
@@ -33,15 +45,14 @@ export class Journal {
   /** By key, the last task that waits for its turn with a leftover. */
   private readonly turns = new Map<string, Promise<unknown>>();
 
+  private readonly folder: string;
+
   constructor(
-    private readonly folder: string,
+    dataFolder: string,
     private readonly origin: string,
   ) {
-    for (const file of existsSync(folder) ? readdirSync(folder) : []) {
-      const stored = file.endsWith(".json") ? readJson<Stored>(join(folder, file)) : undefined;
-      const identity = stored && findIdentity(stored.form);
-      if (identity) this.entries.set(stored.request.key, { ...stored, identity });
-    }
+    this.folder = join(dataFolder, FOLDER);
+    for (const entry of readEntries(dataFolder)) this.entries.set(entry.request.key, entry);
   }
 
   /** The entries for this Host. */

@@ -4,12 +4,13 @@ import { admit, plannedOffering } from "./admission";
 import { applyChange, applyCreate, applyDelete } from "./apply";
 import { Diagnostic, explain, label } from "./diagnostics";
 import { importResource } from "./import";
+import { Entry, readEntries } from "./journal";
 import { Plan, planChange, planCreate, touchesHost } from "./plan";
 import { refuseIfProtected } from "./protection";
 import { refresh } from "./refresh";
 import { Session, SessionOptions } from "./session";
 import { addressOf, upgradeState } from "./state";
-import { findStrays, findUnfinished } from "./strays";
+import { findStrays, labelOf } from "./strays";
 import { validateConfig } from "./validate";
 import { State } from "./values";
 
@@ -26,18 +27,7 @@ export interface PlanResult extends Result {
 export class Lifecycle {
   private configured?: Session;
   private hostFaultReported = false;
-
-  /** Terraform validates a provider even for a destroy of empty state, for which it never configures one. */
-  async validateProvider(options: SessionOptions): Promise<Result> {
-    const { diagnostics } = await this.step("", undefined, null, async () => {
-      const names = findUnfinished(new Session(options));
-      const detail = `${names.join("\n")}\nA deploy takes them up. A destroy may miss those that state lacks, so deploy first.`;
-      const warning = this.diagnostic("warning", "An interrupted deploy may have made resources", detail);
-      return { state: null, diagnostics: names.length > 0 ? [warning] : [] };
-    });
-    // Settings that are wrong or missing are reported when they are needed.
-    return { state: null, diagnostics: diagnostics.filter(({ severity }) => severity === "warning") };
-  }
+  private unanswered?: Entry[];
 
   async configure(options: SessionOptions): Promise<Result> {
     return this.step("Cannot use the Takoform Host", undefined, null, async () => {
@@ -52,10 +42,10 @@ export class Lifecycle {
     });
   }
 
-  validate(form: Form, config: State): Promise<Result> {
+  validate(form: Form, config: State, dataFolder: string): Promise<Result> {
     return this.step(`Invalid ${label(form, config)}`, form, null, async () => {
       validateConfig(form, config);
-      return { state: null, diagnostics: [] };
+      return { state: null, diagnostics: this.configured ? [] : this.warnIfHalfMade(config, dataFolder) };
     });
   }
 
@@ -132,6 +122,18 @@ export class Lifecycle {
     if (!this.configured)
       throw new Error("The provider's settings are not known yet. Deploy what they depend on first.");
     return this.configured;
+  }
+
+  /** A destroy passes over whatever state lacks, and only validates it. So this is the one chance to speak of it. */
+  private warnIfHalfMade({ construct_path: path }: State, dataFolder: string): Diagnostic[] {
+    this.unanswered ??= readEntries(dataFolder).filter((entry) => !entry.handedOver);
+    const warn = (entry: Entry) =>
+      this.diagnostic(
+        "warning",
+        `An interrupted deploy may have made ${labelOf(entry)}`,
+        `A deploy to ${entry.origin} takes it up. A destroy misses it unless state has it, so deploy first.`,
+      );
+    return this.unanswered.filter((entry) => path && entry.settings.construct_path === path).map(warn);
   }
 
   private async planNew(form: Form, config: State): Promise<Plan> {

@@ -1,5 +1,4 @@
 import { setMaxListeners } from "node:events";
-import { join } from "node:path";
 import { HostClient } from "../client/host-client";
 import { Timing } from "../client/retry";
 import { HostOptions, resolveSettings } from "../client/settings";
@@ -39,7 +38,7 @@ export class Session {
   constructor(readonly options: SessionOptions) {
     this.client = new HostClient(resolveSettings(options, options.environment), options.timing);
     const { origin, space } = this.client.settings;
-    this.journal = new Journal(join(options.dataFolder, "journal"), origin);
+    this.journal = new Journal(options.dataFolder, origin);
     this.holdings = new Holdings(options.dataFolder, `revisions-${sha256(`${origin}/${space}`).slice(0, 16)}.json`);
     this.foresight = new Foresight(this.client, () => this.declarations);
   }

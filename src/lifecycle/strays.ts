@@ -16,13 +16,7 @@ export async function findStrays(session: Session): Promise<string[]> {
   return found.filter((line) => line !== undefined);
 }
 
-/** Names what an interrupted deploy may have made and the stack still declares. It asks the Host nothing. */
-export function findUnfinished(session: Session): string[] {
-  const unanswered = session.journal.leftovers().filter((entry) => !entry.handedOver);
-  return unanswered.filter((entry) => session.declarations.includes(entry)).map(labelOf);
-}
-
-function labelOf({ identity, name, space }: Entry): string {
+export function labelOf({ identity, name, space }: Entry): string {
   return `${identity.form.kind} "${name}" in space "${space}"`;
 }
 

@@ -7,7 +7,6 @@ import { savedToken } from "../machine/tokens";
 /** The provider's configuration, and what Terraform's process says of where it keeps things. */
 export function sessionOptions(config: State): SessionOptions {
   const tokenId = text(config.token_id);
-  const data = resolve(process.env.TF_DATA_DIR || ".terraform");
   return {
     endpoint: text(config.endpoint),
     space: text(config.space),
@@ -17,9 +16,15 @@ export function sessionOptions(config: State): SessionOptions {
     artifactPublicUrl: text(config.artifact_public_url),
     offerings: (config.offerings ?? undefined) as Record<string, string> | undefined,
     directory: process.cwd(),
-    dataFolder: join(data, "takoform", encodeURIComponent(workspace(data))),
+    dataFolder: dataFolder(),
     environment: process.env,
   };
+}
+
+/** Where the plugin keeps what it needs from one command to the next. */
+export function dataFolder(): string {
+  const data = resolve(process.env.TF_DATA_DIR || ".terraform");
+  return join(data, "takoform", encodeURIComponent(workspace(data)));
 }
 
 /** Each workspace has its own state, so none may take up what another one began. */

@@ -1,10 +1,9 @@
 import { FORMS } from "../forms/catalog";
 import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
-import { SessionOptions } from "../lifecycle/session";
 import { holdsUnknown, pick, State } from "../lifecycle/values";
 import { withoutMarkup } from "./markup";
-import { sessionOptions } from "./options";
+import { dataFolder, sessionOptions } from "./options";
 import { providerSchemas } from "./schemas";
 import { decodeValue, encodeValue, Value } from "./values";
 
@@ -28,11 +27,15 @@ const SEVERITY = { error: 1, warning: 2 };
 export function providerMethods(lifecycle: Lifecycle): Methods {
   return {
     GetProviderSchema: async () => providerSchemas(),
-    ValidateProviderConfig: (request) => withSettings(request, (options) => lifecycle.validateProvider(options)),
+    ValidateProviderConfig: async () => ({}),
     ValidateResourceConfig: async (request) =>
-      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!)),
+      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!, dataFolder())),
 
-    ConfigureProvider: (request) => withSettings(request, (options) => lifecycle.configure(options)),
+    async ConfigureProvider(request) {
+      const config = decodeValue(request.config)!;
+      // A setting that is not known yet must not fall back to the environment, which may name another Host.
+      return holdsUnknown(config) ? {} : reply(await lifecycle.configure(sessionOptions(config)));
+    },
 
     UpgradeResourceState: async (request) =>
       reply(await lifecycle.upgrade(formOf(request), request.version, JSON.parse(request.rawState.json) as State)),
@@ -68,12 +71,6 @@ export function providerMethods(lifecycle: Lifecycle): Methods {
       return {};
     },
   };
-}
-
-async function withSettings(request: Request, step: (options: SessionOptions) => Promise<Result>): Promise<object> {
-  const config = decodeValue(request.config)!;
-  // A setting that is not known yet must not fall back to the environment, which may name another Host.
-  return holdsUnknown(config) ? {} : reply(await step(sessionOptions(config)));
 }
 
 function formOf({ typeName }: Request): Form {

@@ -29,6 +29,7 @@ describe.each(SETTINGS)("through Terraform on $lane, with Operations: $operation
     const engine = await bench.applyUntil(kind, ...args);
     engine.signal("SIGKILL");
     await engine.done;
+    await bench.finishUnanswered();
   }
 
   const loseJournal = () => rmSync(`${project.stackDir}/.terraform/takoform`, { recursive: true });
@@ -121,7 +122,7 @@ describe.each(SETTINGS)("through Terraform on $lane, with Operations: $operation
 
   test("a destroy names a half-made database that state lacks", async () => {
     await killAt("SQLiteDatabase", ONLY_DATABASE);
-    expect((await succeeds(project.destroy())).text).toMatch(/may have made resources.*SQLiteDatabase "db"/);
+    expect((await succeeds(project.destroy())).text).toMatch(/may have made SQLiteDatabase "db"/);
   });
 
   test("a half-made database that is removed from the stack is kept and reported", async () => {

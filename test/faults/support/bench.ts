@@ -15,6 +15,7 @@ export class Bench {
   #sent = new Map();
   /** For each fault that has yet to strike, which request it waits for and what it does. */
   #faults = [];
+  #unanswered;
 
   static async start({ lane, operations }) {
     const host = await (EXTERNAL ? startTarget() : startTestHost({ operationDelayMs: operations ? 20 : 0 }));
@@ -39,10 +40,23 @@ export class Bench {
   /** Starts an apply, and resolves once the Host has acted on a request about this kind. That request gets no reply. */
   async applyUntil(kind, ...args) {
     await succeeds(this.project.tf("version"));
-    const acted = this.strikeAt(kind, async ({ forward }) => void (await forward()));
+    const acted = this.strikeAt(kind, async (exchange) => {
+      this.#unanswered = { ...this.#subjectOf(exchange), reply: await exchange.forward() };
+    });
     const running = this.project.startEngine("apply", "-auto-approve", ...args);
     await Promise.race([acted, running.done.then(({ text }) => Promise.reject(new Error(text)))]);
     return running;
+  }
+
+  /** Sees through any Operation that the request without a reply began. The reference host runs one only when polled. */
+  async finishUnanswered() {
+    const { kind, name, reply } = this.#unanswered;
+    if (reply.status !== 202) return;
+    const json = JSON.parse(reply.body);
+    await this.#direct(async (client) => {
+      const { address, call } = await locate(client, kind, name);
+      await client.wait(address, { state: "pending", operation: (json.operation ?? json).id }, call);
+    });
   }
 
   /** The uid of each resource on the Host. Not every Host can list, so this reads each name that was ever sent. */

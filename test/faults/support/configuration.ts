@@ -31,14 +31,14 @@ export function readBlocks(directory) {
   return blocks;
 }
 
-/** Fills in references. `lookUp` gives the attributes at an address. */
+/** Fills in references. `lookUp` gives an attribute of the resource at an address. */
 export function evaluate(value, lookUp) {
   if (Array.isArray(value)) return value.map((each) => evaluate(each, lookUp));
   if (isRecord(value)) {
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, evaluate(each, lookUp)]));
   }
   if (typeof value !== "string") return value;
-  const resolve = (_, address, attribute) => lookUp(address)[attribute];
+  const resolve = (_, address, attribute) => lookUp(address, attribute);
   const unknown = [...value.matchAll(REFERENCE)].some((match) => isUnknown(resolve(...match)));
   return unknown ? UNKNOWN : value.replace(REFERENCE, resolve);
 }

@@ -51,7 +51,8 @@ export async function checkPromise(world, edition, expected, { strays } = {}) {
   const recorded = terraform.state.map(({ attributes }) => attributes.uid);
   const ours = host.contents().filter(({ uid }) => !other.owned.some((each) => each.uid === uid));
   const kept = ours.filter(({ uid }) => recorded.includes(uid));
-  const isReported = ({ name }) => strays && terraform.diagnostics.some(({ detail }) => detail.includes(`"${name}"`));
+  const isReported = ({ name }) =>
+    strays && terraform.diagnostics.some(({ summary, detail }) => (summary + detail).includes(`"${name}"`));
   const orphans = ours.filter((each) => !kept.includes(each) && !isReported(each)).map(({ name }) => name);
   expect({ orphans, inState: recorded.length }).toEqual({ orphans: [], inState: kept.length });
   expect(meaningOf(kept)).toEqual(meaningOf(expected));

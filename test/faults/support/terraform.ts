@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Lifecycle } from "../../../src/lifecycle/lifecycle";
 import { SCHEMA_VERSION } from "../../../src/lifecycle/schema";
-import { holdsUnknown } from "../../../src/lifecycle/values";
+import { holdsUnknown, UNKNOWN } from "../../../src/lifecycle/values";
 import { checkAgreement, evaluate } from "./configuration";
 import { changeFollows, walk } from "./graph";
 
@@ -42,8 +42,7 @@ export class Terraform {
 
   /** Gives `{ refreshed, changes }`, or nothing if the plan fails. */
   async plan(stack) {
-    const validated = await new Lifecycle().validateProvider(this.#settings(stack));
-    this.diagnostics = [...validated.diagnostics];
+    this.diagnostics = await this.#validate(stack);
     const blocks = stack.destroy ? new Map() : stack.blocks;
     const plan = { refreshed: [], changes: [], values: new Map() };
     const unwanted = this.state.filter(({ address, deposed }) => deposed || !blocks.has(address));
@@ -83,12 +82,20 @@ export class Terraform {
     this.state = this.state.filter((object) => object.address !== address);
   }
 
-  #settings({ directory }) {
-    return { ...this.options, directory, dataFolder: this.dataFolder };
+  async #validate({ blocks }) {
+    const plugin = new Lifecycle();
+    const validate = ({ form, attributes }) =>
+      plugin.validate(
+        form,
+        evaluate(attributes, () => UNKNOWN),
+        this.dataFolder,
+      );
+    const results = await Promise.all([...blocks.values()].map(validate));
+    return results.flatMap(({ diagnostics }) => diagnostics);
   }
 
   /** Walks a graph with a new plugin. `ask` calls it, and ends the node if it answers with an error. */
-  async #run(stack, nodes, follows, visit, stateAtStart = this.state) {
+  async #run({ directory }, nodes, follows, visit, stateAtStart = this.state) {
     const lifecycle = new Lifecycle();
     const phase = (this.#phase = { lifecycle, stateAtStart });
     this.state = stateAtStart;
@@ -102,7 +109,8 @@ export class Terraform {
       if (failed) throw HALT;
       return result;
     };
-    if (await succeeded(ask("provider", (plugin) => plugin.configure(this.#settings(stack))))) {
+    const options = { ...this.options, directory, dataFolder: this.dataFolder };
+    if (await succeeded(ask("provider", (plugin) => plugin.configure(options)))) {
       await walk(nodes, follows, (node) => !phase.ended && succeeded(visit(ask, node)));
     }
     if (!phase.killed) lifecycle.close();
@@ -131,7 +139,7 @@ export class Terraform {
     const { address, form, createsFirst } = block;
     const stored = this.#current(address) ?? (await this.#import(ask, block));
     const object = stored && (await this.#refresh(ask, stored, plan));
-    const config = evaluate(block.attributes, (other) => plan.values.get(other));
+    const config = evaluate(block.attributes, (other, name) => plan.values.get(other)[name]);
     const prior = object && !object.tainted ? object.attributes : null;
     const first = await ask(address, (plugin) => plugin.plan(form, prior, config));
     const forced = first.replace.some((name) => !isDeepStrictEqual(first.state[name], prior[name]));
@@ -162,7 +170,7 @@ export class Terraform {
   async #write(ask, { address, block, object, planned, replaces }) {
     const { form, dependencies, createsFirst } = block;
     const prior = object && !replaces ? await upgraded(ask, object) : null;
-    const config = evaluate(block.attributes, (other) => this.#current(other).attributes);
+    const config = evaluate(block.attributes, (other, name) => this.#current(other).attributes[name]);
     const final = await ask(address, (plugin) => plugin.plan(form, prior, config));
     checkAgreement(planned, final.state, address);
     if (final.replace.length > 0) throw new Error(`${address} was planned as an update, and became a replacement.`);
