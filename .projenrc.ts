@@ -1,4 +1,13 @@
-import { cdk, javascript } from "projen";
+import { cdk, javascript, JsonPatch } from "projen";
+
+/** What the tests need besides Node, Python and Go, which GitHub's runners have. */
+const TEST_TOOLS = [
+  { name: "Set up micromamba", uses: "mamba-org/setup-micromamba@v2", with: { "init-shell": "none" } },
+  {
+    name: "Install Chromium",
+    run: "command -v chromium || { sudo apt-get update && sudo apt-get install -y chromium-browser; }",
+  },
+];
 
 const project = new cdk.JsiiProject({
   name: "cdktf-takoform",
@@ -25,6 +34,8 @@ const project = new cdk.JsiiProject({
   depsUpgrade: false,
   pullRequestTemplate: false,
   githubOptions: { mergify: false, pullRequestLint: false },
+  buildWorkflowOptions: { preBuildSteps: TEST_TOOLS },
+  releaseWorkflowSetupSteps: TEST_TOOLS,
   publishToPypi: { distName: "cdktf-takoform", module: "cdktf_takoform" },
   bin: { takoform: "bin/takoform" },
   peerDeps: ["cdktf@^0.21.0", "constructs@^10.4.2", "@cdktf/provider-null@^11.0.0"],
@@ -73,6 +84,11 @@ const project = new cdk.JsiiProject({
 project.addDevDeps("jsii-rosetta@>=5.9.0 <5.9.77", "jsii-pacmak@~1.143.0", "commit-and-tag-version@^12");
 
 project.compileTask.exec("node scripts/bundle.mjs");
+project.tasks.tryFind("docgen")!.reset("node scripts/docgen.mjs");
+project.tasks.tryFind("package:js")!.reset("jsii-pacmak -v --no-npmignore --target js");
+project.tasks.tryFind("package:python")!.reset("node scripts/wheel.mjs");
+project.annotateGenerated("/API.python.md");
+project.gitattributes.addAttributes("/test/fixtures/**", "-text", "linguist-generated");
 project.addTask("quick", {
   description: "Rebuild lib/ without jsii's checks",
   exec: "node scripts/bundle.mjs --transpile",
@@ -83,6 +99,11 @@ project.addTask("lint", {
 });
 project.testTask.exec("bash scripts/tools.sh");
 project.testTask.exec("jest", { receiveArgs: true });
+project.addTask("fixtures", {
+  description: "Add this release's state files and Host data to test/fixtures",
+  exec: "tsx scripts/fixtures.ts",
+  receiveArgs: true,
+});
 project.addTask("bench", {
   description: "Compare with the Go provider",
   exec: "tsx bench/compare.ts",
@@ -97,7 +118,7 @@ project.addTask("bench:wide", {
 // These work in a fresh clone, where projen is not installed yet.
 project.package.setScript("test", "bash scripts/test.sh");
 project.package.setScript("demo", "bash scripts/demo.sh");
-project.package.addField("files", ["bin", "lib", "types", ".jsii", "API.md", "CHANGELOG.md"]);
+project.package.addField("files", ["bin", "lib", "types", ".jsii", "API.md", "API.python.md", "CHANGELOG.md"]);
 project.package.addField("prettier", { printWidth: 120 });
 project.gitignore.addPatterns(
   "/.tools/",
@@ -107,5 +128,8 @@ project.gitignore.addPatterns(
   ".terraform/",
   "*.env.d.ts",
 );
+
+// publib knows the public registry, so no file here need name one.
+project.github!.tryFindWorkflow("release")!.file!.patch(JsonPatch.remove("/jobs/release_npm/steps/9/env/NPM_REGISTRY"));
 
 project.synth();

@@ -1,7 +1,8 @@
 // Builds what jsii does not: the single-file Terraform plugin, and the code that the local Host runs inside workerd.
 // With --transpile it also writes the rest of lib/, unchecked, for a quick edit-and-test loop.
-import { cpSync, readdirSync } from "node:fs";
+import { cpSync, readdirSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { licenceNotices } from "./notices.mjs";
 
 const sources = readdirSync("src", { recursive: true })
   .filter((file) => file.endsWith(".ts") && !file.endsWith(".d.ts"))
@@ -22,8 +23,9 @@ await build({
 });
 
 const plugin = { bundle: true, platform: "node", target: "node20", minify: true, logLevel: "warning" };
-await build({
+const { metafile } = await build({
   ...plugin,
+  metafile: true,
   entryPoints: { main: "src/plugin/main.ts", undici: "undici" },
   outdir: "lib/plugin-bundle",
   outExtension: { ".js": ".cjs" },
@@ -39,4 +41,5 @@ await build({
     },
   ],
 });
+writeFileSync("lib/plugin-bundle/LICENSES.txt", licenceNotices(metafile));
 cpSync("src/plugin/launch", "lib/plugin-bundle", { recursive: true });

@@ -27,6 +27,12 @@ jobs:
           package-manager-cache: false
       - name: Install dependencies
         run: npm install
+      - name: Set up micromamba
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Install Chromium
+        run: command -v chromium || { sudo apt-get update && sudo apt-get install -y chromium-browser; }
       - name: build
         run: npx projen build
       - name: Find mutations

@@ -46,6 +46,14 @@ jobs:
       - name: Install dependencies
         id: install_dependencies
         run: npm ci
+      - name: Set up micromamba
+        id: set_up_micromamba
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Install Chromium
+        id: install_chromium
+        run: command -v chromium || { sudo apt-get update && sudo apt-get install -y chromium-browser; }
       - name: release
         id: release
         run: npx projen release
@@ -159,7 +167,6 @@ jobs:
         id: release
         env:
           NPM_DIST_TAG: latest
-          NPM_REGISTRY: registry.npmjs.org
           NPM_CONFIG_PROVENANCE: "true"
           NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
           PUBLIB_DRYRUN: ${{ inputs.dry_run }}

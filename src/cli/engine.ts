@@ -1,12 +1,11 @@
 import { execute, ExecuteOptions, Result } from "./execute";
-import { userEnvironment } from "./wheel";
 
 /** Terraform or OpenTofu. */
 export class Engine {
   /** The one that TERRAFORM_BINARY_NAME names, as for cdktf, or else the first on PATH. */
   static async find(): Promise<Engine> {
     const named = process.env.TERRAFORM_BINARY_NAME;
-    const env = { ...userEnvironment(), CHECKPOINT_DISABLE: "1", TF_CLI_ARGS: undefined };
+    const env = { ...process.env, CHECKPOINT_DISABLE: "1", TF_CLI_ARGS: undefined };
     for (const program of named ? [named] : ["terraform", "tofu"]) {
       const result = await execute(program, ["version"], { env }).catch(() => undefined);
       const [, product, version] = /^(Terraform|OpenTofu) v(\S+)/m.exec(result?.stdout ?? "") ?? [];
@@ -26,7 +25,7 @@ export class Engine {
   ) {}
 
   run(args: string[], options: ExecuteOptions): Promise<Result> {
-    const env = { ...(options.env ?? userEnvironment()), CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1" };
+    const env = { ...(options.env ?? process.env), CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1" };
     return execute(this.program, args, { ...options, env });
   }
 

@@ -2,7 +2,6 @@ import { spawn, SpawnOptions } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
-import { userEnvironment } from "./wheel";
 
 export interface Result {
   readonly ok: boolean;
@@ -14,11 +13,11 @@ export type ExecuteOptions = Pick<SpawnOptions, "cwd" | "env" | "shell" | "signa
 
 /** Runs a program to its end. When `signal` aborts, the program and its children get one interrupt, as from Ctrl-C. */
 export async function execute(command: string, args: string[], options: ExecuteOptions = {}): Promise<Result> {
-  const { signal, env = userEnvironment(), ...rest } = options;
+  const { signal, ...rest } = options;
   signal?.throwIfAborted();
   // In our own process group it would get the terminal's interrupt too, and a second one makes Terraform lose state.
   const detached = signal !== undefined && process.platform !== "win32";
-  const child = spawn(command, args, { ...rest, env, detached, stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(command, args, { ...rest, detached, stdio: ["ignore", "pipe", "pipe"] });
   const interrupt = () => detached && child.pid && process.kill(-child.pid, "SIGINT");
   signal?.addEventListener("abort", interrupt);
   const exited = once(child, "exit").finally(() => signal?.removeEventListener("abort", interrupt));

@@ -74,10 +74,10 @@ test("outlives a shell and its hang-up", async () => {
   await noProcessIsLeft();
 });
 
-test("stops with the wheel's wrapper, which runs it from jsii's temporary folder", async () => {
-  const modules = project.path("jsii-kernel-abc123", "node_modules");
-  mkdirSync(modules, { recursive: true });
-  symlinkSync(ROOT, `${modules}/cdktf-takoform`);
-  await orphan(`${modules}/cdktf-takoform/bin/takoform`);
+test("stops with the wheel's wrapper, which runs it from a temporary folder", async () => {
+  const folder = project.path("takoform-wheel-abc123");
+  mkdirSync(folder);
+  symlinkSync(ROOT, `${folder}/package`);
+  await orphan(`${folder}/package/bin/takoform`);
   await noProcessIsLeft();
 });

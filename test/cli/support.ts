@@ -31,7 +31,11 @@ export class CliProject extends Project {
 
   /** Starts a command that keeps running. */
   serve(args, settings = {}) {
-    const command = start(BIN, [...args, "--port", "0"], { cwd: this.dir, env: { ...this.env, ...settings } });
+    return this.follow(start(BIN, [...args, "--port", "0"], { cwd: this.dir, env: { ...this.env, ...settings } }));
+  }
+
+  /** Takes charge of a started command. */
+  follow(command) {
     this.running.push(command);
     let from = 0;
     return {

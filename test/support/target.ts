@@ -25,13 +25,16 @@ export function unique() {
 
 /** The Host of the end-to-end tests: the local one, running real Workers, unless the environment names another. */
 export async function startTarget(only) {
-  if (EXTERNAL) {
-    return {
-      env: { TAKOFORM_ENDPOINT: endpoint, TAKOFORM_TOKEN: token, TAKOFORM_SPACE: unique() },
-      close: async () => {},
-    };
-  }
-  const options = { port: 0, dataDir: mkdtempSync(join(tmpdir(), "takoform-target-")), lanes: only && [only] };
+  if (!EXTERNAL) return startLocalHost({ lanes: only && [only] });
+  return {
+    env: { TAKOFORM_ENDPOINT: endpoint, TAKOFORM_TOKEN: token, TAKOFORM_SPACE: unique() },
+    close: async () => {},
+  };
+}
+
+/** A local Host that runs real Workers. Closing it removes its data, unless the caller gave it the folder. */
+export async function startLocalHost({ lanes, dataDir } = {}) {
+  const options = { port: 0, dataDir: dataDir ?? mkdtempSync(join(tmpdir(), "takoform-target-")), lanes };
   let host = await startHost(options);
   const dispatcher = new ProxyAgent({ uri: host.endpoint, requestTls: { ca: readFileSync(host.caFile) } });
   return {
@@ -49,7 +52,7 @@ export async function startTarget(only) {
     async close() {
       await dispatcher.destroy();
       await host.close();
-      rmSync(options.dataDir, { recursive: true, force: true, maxRetries: 3 });
+      if (!dataDir) rmSync(options.dataDir, { recursive: true, force: true, maxRetries: 3 });
     },
   };
 }

@@ -1,5 +1,4 @@
 import { LocalHost } from "../../host";
-import { userEnvironment } from "../wheel";
 
 /** Settings that could point the engine or the plugin at a real Host, store, backend or workspace. */
 const REDIRECTING = /^(TAKOFORM|TF|TOFU)_/i;
@@ -12,6 +11,6 @@ export function appSettings(): NodeJS.ProcessEnv {
 
 /** The user's environment, which holds the secrets, with the local Host as the only place to deploy to. */
 export function engineEnvironment(host: LocalHost): NodeJS.ProcessEnv {
-  const kept = Object.entries(userEnvironment()).filter(([name]) => !REDIRECTING.test(name) || HARMLESS.test(name));
+  const kept = Object.entries(process.env).filter(([name]) => !REDIRECTING.test(name) || HARMLESS.test(name));
   return { ...Object.fromEntries(kept), ...appSettings(), ...host.env };
 }

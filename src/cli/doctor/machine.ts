@@ -6,7 +6,6 @@ import { PROVIDER_SOURCE } from "../../staging/launcher";
 import { stagePlugin } from "../../staging/plugin";
 import { Engine } from "../engine";
 import { MANIFEST } from "../package";
-import { userEnvironment } from "../wheel";
 import { Check, check, failed, failure, Finding, ok, warning } from "./check";
 
 /** Postconditions and import blocks need it. Every OpenTofu is newer. */
@@ -50,7 +49,7 @@ async function checkPlugin(engine: Engine): Promise<Finding> {
     stagePlugin(cwd, []);
     const config = { terraform: { required_providers: { takoform: { source: PROVIDER_SOURCE } } } };
     writeFileSync(join(cwd, "main.tf.json"), JSON.stringify(config));
-    const env = { ...userEnvironment(), TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
+    const env = { ...process.env, TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
     const result = await engine.run(["init", "-input=false", "-no-color"], { cwd, env });
     if (result.ok) return ok(`${engine.product} finds the staged plugin`);
     const said = result.stderr.replace(/\s+/g, " ");

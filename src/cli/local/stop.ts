@@ -10,7 +10,7 @@ export function stopSignal(): AbortSignal {
   // Node undoes nohup's ignoring of SIGHUP. What is left to tell by is that nohup takes the output off the terminal.
   process.on("SIGHUP", process.stderr.isTTY ? stop : () => {});
   if (FROM_WHEEL) {
-    // The wrapper dies of SIGTERM without passing it on.
+    // A wrapper that is killed outright passes nothing on.
     const wrapper = process.ppid;
     setInterval(() => process.ppid === wrapper || stop(), PARENT_CHECK_MS).unref();
   }

@@ -2,7 +2,6 @@ import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { execute } from "../execute";
 import { readJsonFile } from "../json-file";
-import { userEnvironment } from "../wheel";
 import { withoutForeignFrames } from "./app-errors";
 import { manifestFile, readStacks, selectStacks, Stack } from "./stack";
 
@@ -41,7 +40,7 @@ export async function synthesize(
   signal?: AbortSignal,
 ): Promise<Stack[]> {
   mkdirSync(output, { recursive: true });
-  const env = { ...userEnvironment(), ...settings, CDKTF_OUTDIR: output, CDKTF_CONTEXT_JSON: JSON.stringify(context) };
+  const env = { ...process.env, ...settings, CDKTF_OUTDIR: output, CDKTF_CONTEXT_JSON: JSON.stringify(context) };
   const { ok, stdout, stderr } = await execute(app, [], { shell: true, env, signal });
   if (!ok) throw new Error(`The app (${app}) failed:\n${withoutForeignFrames(`${stdout}\n${stderr}`)}`);
   if (!existsSync(manifestFile(output))) {

@@ -25,7 +25,8 @@ export function literals<T>(value: T): T {
 /** JSON text in which users' strings and keys survive Terraform byte for byte, and tokens resolve. */
 export function jsonText(value: unknown): string {
   if (typeof value === "string") return `"${value.split(TOKEN).map(stringPart).join("")}"`;
-  if (Token.isUnresolved(value)) return Fn.jsonencode(value);
+  // Inside an object, since cdktf drops an argument that resolves to null, as Python's None does.
+  if (Token.isUnresolved(value)) return Fn.replace(Fn.jsonencode({ v: value }), "/^.{5}|.$/", "");
   if (Array.isArray(value)) return `[${value.map(jsonText).join(",")}]`;
   if (!isRecord(value)) return asciiJson(value);
   const members = Object.keys(value)

@@ -1,0 +1,40 @@
+"""The wheel's `takoform` command: runs the one in the npm tarball, passes signals on, and waits for it to clean up."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tarfile
+import tempfile
+from pathlib import Path
+from typing import Any
+
+
+def main() -> int:
+    node = shutil.which(os.environ.get("JSII_NODE", "node"))
+    if node is None:
+        sys.exit("Error: takoform needs Node 20 or later on PATH.")
+    # src/cli/wheel.ts knows this prefix.
+    with tempfile.TemporaryDirectory(prefix="takoform-wheel-") as folder:
+        _unpack(folder)
+        code = _wait_for(subprocess.Popen([node, Path(folder, "package", "bin", "takoform"), *sys.argv[1:]]))
+    return code if code >= 0 else 128 - code
+
+
+def _unpack(folder: str) -> None:
+    # By its path, since importing cdktf_takoform would start jsii's kernel.
+    [tarball] = Path(__file__).parent.glob("cdktf_takoform/_jsii/*.tgz")
+    with tarfile.open(tarball) as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(folder)
+
+
+def _wait_for(child: subprocess.Popen[Any]) -> int:
+    if os.name == "nt":
+        # The console gives Ctrl-C to the child too.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    else:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda received, _: child.send_signal(received))
+    return child.wait()

@@ -1,0 +1,46 @@
+import { delimiter } from "node:path";
+import { browse, CliProject } from "../cli/support";
+import { ROOT, run, start, succeeds, TOOLS } from "../support/programs";
+
+/** Installs take minutes on a slow link. */
+export const INSTALL_MS = 600_000;
+
+/** A folder in which nothing of the checkout is in reach but the engines. */
+export class UserProject extends CliProject {
+  constructor(settings) {
+    super(settings);
+    const outside = this.env.PATH.split(delimiter).filter((each) => !each.startsWith(ROOT) || each.startsWith(TOOLS));
+    const inherited = Object.entries(this.env).filter(([name]) => !/^(npm_(package|lifecycle)|NODE_PATH)/.test(name));
+    this.env = {
+      ...Object.fromEntries(inherited),
+      PATH: [this.path("node_modules", ".bin"), ...outside].join(delimiter),
+      npm_config_audit: "false",
+      npm_config_prefer_offline: "true",
+    };
+  }
+
+  putOnPath(folder) {
+    this.env.PATH = folder + delimiter + this.env.PATH;
+    return this;
+  }
+
+  attempt(command, ...args) {
+    return run(command, args, { cwd: this.dir, env: this.env });
+  }
+
+  /** Runs a command, which must succeed. */
+  does(command, ...args) {
+    return succeeds(this.attempt(command, ...args));
+  }
+
+  start(command, ...args) {
+    return this.follow(start(command, args, { cwd: this.dir, env: this.env }));
+  }
+
+  /** Starts the installed `takoform dev`, and gives it with what its Worker answers. */
+  async dev() {
+    const command = this.start("takoform", "dev", "--port", "0");
+    const [, address] = await command.says(/Serving \S+ at (\S+)/);
+    return { ...command, answer: await browse(address) };
+  }
+}
