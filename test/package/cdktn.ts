@@ -3,7 +3,7 @@ import { ENGINES, TOOLS } from "../support/programs";
 import { workerSource } from "../support/project";
 import { INSTALL_MS, UserProject } from "./user";
 
-const MAIN = `const { App, TerraformOutput, TerraformStack } = require("cdktf");
+const MAIN = `const { App, TerraformOutput, TerraformStack } = require("cdktn");
 const { Code, TakoformProvider, WorkerApp } = require("cdktf-takoform");
 const app = new App();
 const stack = new TerraformStack(app, process.env.TERRAFORM_BINARY_NAME);
@@ -18,7 +18,12 @@ export function cdktnSuite(built) {
 
   beforeAll(async () => {
     const manifest = {
-      dependencies: { cdktf: "npm:cdktn@0.24.0", "cdktf-takoform": `file:${built.tarball}`, constructs: "~10.7.0" },
+      dependencies: {
+        cdktn: "0.24.0",
+        cdktf: "npm:cdktn@0.24.0",
+        "cdktf-takoform": `file:${built.tarball}`,
+        constructs: "~10.7.0",
+      },
       devDependencies: { "cdktn-cli": "0.24.0", esbuild: "0.28" },
       overrides: { cdktf: "$cdktf" },
     };

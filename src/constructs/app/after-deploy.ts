@@ -1,6 +1,7 @@
 import { relative, sep } from "node:path";
-import { App, Aspects, ITerraformDependable, Manifest, TerraformResource, TerraformStack } from "cdktf";
+import { App, ITerraformDependable, Manifest, TerraformResource, TerraformStack } from "cdktf";
 import { Construct } from "constructs";
+import { beforeSynthesis } from "../core/synthesis";
 import { literal } from "../core/text";
 import { WorkerDeployment } from "../forms/worker-deployment";
 
@@ -35,12 +36,10 @@ export function runAfterDeploy(
       },
     },
   ]);
-  // An aspect runs once the app is complete, so a provider that the user adds later is found too.
-  Aspects.of(hook).add({
-    visit() {
-      const present = stack.allProviders().some((each) => each.terraformResourceType === "null" && !each.alias);
-      if (!present) new provider.NullProvider(scope, "NullProvider");
-    },
+  // Not yet, since the user may still add a provider of their own.
+  beforeSynthesis(stack, () => {
+    const present = stack.allProviders().some((each) => each.terraformResourceType === "null" && !each.alias);
+    if (!present) new provider.NullProvider(scope, "NullProvider");
   });
   return hook;
 }

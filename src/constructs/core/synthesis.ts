@@ -6,6 +6,20 @@ import { Requirement } from "../../staging/lock-file";
 import { stagePlugin } from "../../staging/plugin";
 import { Registry } from "./registry";
 
+/**
+ * Runs a step once the app is complete, before the stack is validated. An aspect would not do: under cdktn the app may
+ * come from another copy of that library, which does not see this copy's aspects.
+ */
+export function beforeSynthesis(stack: TerraformStack, step: () => void): void {
+  const inner = stack.synthesizer;
+  stack.synthesizer = {
+    synthesize(session) {
+      step();
+      inner.synthesize(session);
+    },
+  };
+}
+
 /** Runs a step once the stack is valid and cdk.tf.json is written. The step gets the stack's folder. */
 export function afterSynthesis(stack: TerraformStack, step: (folder: string) => void): void {
   const steps = STEPS.get(stack);
