@@ -118,6 +118,8 @@ project.addTask("bench:wide", {
 // These work in a fresh clone, where projen is not installed yet.
 project.package.setScript("test", "bash scripts/test.sh");
 project.package.setScript("demo", "bash scripts/demo.sh");
+// An install from a git URL has no lib/ until this builds it.
+project.package.setScript("prepare", "node scripts/prepare.mjs");
 project.package.addField("files", ["bin", "lib", "types", ".jsii", "API.md", "API.python.md", "CHANGELOG.md"]);
 project.package.addField("prettier", { printWidth: 120 });
 project.gitignore.addPatterns(
