@@ -26,7 +26,7 @@ const plugin = { bundle: true, platform: "node", target: "node20", minify: true,
 const { metafile } = await build({
   ...plugin,
   metafile: true,
-  entryPoints: { main: "src/plugin/main.ts", undici: "undici" },
+  entryPoints: { main: "src/plugin/main.ts", undici: "src/plugin/undici.ts" },
   outdir: "lib/plugin-bundle",
   outExtension: { ".js": ".cjs" },
   mainFields: ["module", "main"],
@@ -34,10 +34,7 @@ const { metafile } = await build({
     {
       // Most starts of the plugin make no request, so they need not parse the HTTP client.
       name: "undici-apart",
-      setup: (bundler) =>
-        bundler.onResolve({ filter: /^undici$/ }, ({ kind }) =>
-          kind === "entry-point" ? undefined : { path: "./undici.cjs", external: true },
-        ),
+      setup: (bundler) => bundler.onResolve({ filter: /^undici$/ }, () => ({ path: "./undici.cjs", external: true })),
     },
   ],
 });

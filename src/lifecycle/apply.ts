@@ -3,10 +3,11 @@ import { isUpdatable } from "../forms/catalog";
 import { changedFields } from "../forms/spec";
 import { Form } from "../forms/types";
 import { localArtifact } from "./authoring";
-import { create, payloadOf } from "./create";
+import { create } from "./create";
 import { historyOf } from "./migrations";
 import { modify } from "./modify";
 import { Outcome, outcomeOf, StillRunning } from "./outcome";
+import { payloadOf } from "./payload";
 import { refuseIfProtected } from "./protection";
 import { discard, remove } from "./remove";
 import { Session } from "./session";
@@ -33,9 +34,9 @@ export async function applyCreate(session: Session, form: Form, planned: State):
     planned.construct_path ? { state, warning: problem } : { state: null, error: problem };
   try {
     const identity = await session.client.identityFor(form);
-    const creating = mutate(session, planned, "create_timeout", (call) => create(session, identity, planned, call));
-    session.foresight.prepareDependents(planned, identity.lane);
-    const { resource, error } = await creating;
+    const { resource, error } = await mutate(session, planned, "create_timeout", (call) =>
+      create(session, identity, planned, call),
+    );
     if (resource!.failure) return unfinished(appliedState(planned, resource!), error ?? new Error(resource!.failure));
     return { state: finishedState(session, planned, resource!) };
   } catch (error) {
@@ -113,8 +114,8 @@ function mustRemake(form: Form, state: State, planned: State): boolean {
 async function update(session: Session, fence: Fence, state: State, planned: State, call: Call): Promise<Outcome> {
   const { form } = fence.identity;
   const was = specOf(form, state);
-  const { spec, upload } = payloadOf(session, fence.identity, planned);
-  await upload(call);
+  const { spec, precede } = payloadOf(session, fence.identity, planned);
+  await precede(call);
   return modify(session, fence, was, form.artifact ? was : spec, call);
 }
 

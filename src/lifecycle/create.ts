@@ -1,21 +1,20 @@
 import { HostError, isRefusal } from "../client/errors";
 import { unattended } from "../client/memo";
-import { Call, Desired, Resource, Wire } from "../client/types";
+import { Call, Desired, Resource } from "../client/types";
 import { isUpdatable } from "../forms/catalog";
 import { formatImportId, parseImportId } from "../forms/import-id";
 import { changedFields } from "../forms/spec";
 import { Identity } from "../forms/types";
 import { Attempt, attempt } from "./attempts";
-import { localArtifact } from "./authoring";
 import { Entry } from "./journal";
 import { modify } from "./modify";
 import { derivedName } from "./naming";
 import { Outcome } from "./outcome";
+import { payloadOf } from "./payload";
 import { isDisposable, remove } from "./remove";
 import { Session } from "./session";
-import { specOf } from "./state";
 import { supersede } from "./sweep";
-import { isUnknown, pick, State, text } from "./values";
+import { pick, State, text } from "./values";
 
 const JOURNALLED = ["construct_path", "revision_owner", "required_sensitive_vars", "secret_variables"];
 
@@ -33,39 +32,32 @@ export function importLine(resource: Resource): string {
   return `importFrom('${formatImportId(resource).replaceAll("\\", "\\\\").replaceAll("'", "\\'")}')`;
 }
 
-/** The spec to send for a plan, and the upload that must come first. */
-export function payloadOf(session: Session, identity: Identity, planned: State): ReturnType<Wire["locate"]> {
-  const { form } = identity;
-  const artifact = form.artifact && localArtifact(form, planned, session.options.directory);
-  if (artifact) return session.wire({ identity }).locate(artifact);
-  const known = Object.entries(specOf(form, planned)).filter(([, value]) => !isUnknown(value));
-  return { spec: Object.fromEntries(known), upload: async () => undefined };
-}
-
 /** One try at a create, under one name. */
 interface Creation {
   readonly desired: Desired;
   readonly planned: State;
-  /** Resolves when the Host can get at the artifact's bytes. */
-  readonly uploaded: Promise<void>;
+  /** Resolves when the spec may be sent. */
+  readonly cleared: Promise<unknown>;
 }
 
 /** Brings the planned resource into being, or takes up the one that an interrupted deploy made. */
 export async function create(session: Session, identity: Identity, planned: State, call: Call): Promise<Outcome> {
-  const { spec, upload } = payloadOf(session, identity, planned);
-  const uploaded = unattended(upload(call));
+  const { spec, precede } = payloadOf(session, identity, planned);
+  const cleared = unattended(precede(call));
   const pinned = text(planned.name);
   for (let ordinal = 0; ; ordinal++) {
     const name = pinned ?? derivedName(identity.form, planned, ordinal)!;
     const desired = { identity, space: planned.space as string, name, spec, offering: text(planned.offering) };
     try {
-      const made = await obtain(session, { desired, planned, uploaded }, call);
+      const made = await obtain(session, { desired, planned, cleared }, call);
+      session.notes.record(identity.form, { ...planned, uid: made.resource?.uid });
       const undeclared = session.journal.leftovers().filter((entry) => !session.declarations.includes(entry));
       supersede(session, desired, planned, undeclared);
       return made;
     } catch (error) {
       // A revision that replaces one of the same content must stand beside it for a while.
-      const replacing = error instanceof NameTaken && pinned === undefined && session.holdings.has(error.holder.uid);
+      const replacing =
+        error instanceof NameTaken && pinned === undefined && session.notes.holdsRevision(error.holder.uid);
       if (!replacing) throw error;
     }
   }
@@ -88,21 +80,21 @@ function isImported(session: Session, planned: State, holder: Resource): boolean
   const { form } = holder.identity;
   const id = session.declarations.of(planned)?.importId;
   const renewable = form.role === "revision" || form.appliesMigrations;
-  if (id === undefined || !renewable || session.holdings.has(holder.uid)) return false;
+  if (id === undefined || !renewable || session.notes.holdsRevision(holder.uid)) return false;
   const { space = holder.space, name = holder.name, uid = holder.uid } = parseImportId(form, id);
   return space === holder.space && name === holder.name && uid === holder.uid;
 }
 
 async function send(session: Session, creation: Creation, call: Call, retried = false): Promise<Attempt> {
-  const { desired, planned, uploaded } = creation;
+  const { desired, planned, cleared } = creation;
   const wire = session.wire(desired);
   const prepared = await wire.prepareCreate(desired, call).catch(async (error: unknown) => {
     if (isRefusal(error, "invalid", "stale", "taken")) await refuseIfTaken(session, desired, call);
     // A Host may want to see the artifact before it reviews the spec.
     if (!desired.identity.form.artifact || !(error instanceof HostError)) throw error;
-    return uploaded.then(() => wire.prepareCreate(desired, call));
+    return cleared.then(() => wire.prepareCreate(desired, call));
   });
-  await uploaded;
+  await cleared;
   const made = await attempt(session, session.journal.begin(desired, prepared, pick(planned, JOURNALLED)), call, false);
   if (made.resource) return made;
   await refuseIfTaken(session, desired, call);
@@ -117,10 +109,10 @@ async function refuseIfTaken(session: Session, desired: Desired, call: Call): Pr
 }
 
 /** Finds what an interrupted create made under this name, and brings it in line with what is wanted now. */
-async function resume(session: Session, { desired, uploaded }: Creation, call: Call): Promise<Attempt | undefined> {
+async function resume(session: Session, { desired, cleared }: Creation, call: Call): Promise<Attempt | undefined> {
   const takeUp = async (leftover: Entry): Promise<Attempt | undefined> => {
     session.journal.claim(leftover);
-    await uploaded;
+    await cleared;
     const { resource, entry } = await attempt(session, leftover, call, true);
     if (!resource) return undefined;
     if (canBecome(resource, desired)) return { ...(await align(session, resource, desired, call)), entry };

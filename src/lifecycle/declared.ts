@@ -18,8 +18,6 @@ export interface Declaration {
   readonly name?: string;
   /** What was given to `importFrom`. */
   readonly importId?: string;
-  /** Those that use its name. */
-  readonly dependents: Set<Declaration>;
 }
 
 interface Document {
@@ -67,33 +65,29 @@ export class Declarations {
     if (!found || this.evaluated.has(address)) return this.evaluated.get(address);
     this.evaluated.set(address, undefined); // So that a cycle, which Terraform reports, ends here.
     const { form, block } = found;
-    const used = new Set<Declaration>();
-    const config = this.evaluate(pick(block, Object.keys(resourceSchema(form))), used) as State;
+    const config = this.evaluate(pick(block, Object.keys(resourceSchema(form)))) as State;
     const name = derivesName(config)
       ? derivedName(form, config)
       : config.construct_path
         ? text(plannedName(config))
         : undefined;
     const space = text(config.space ?? this.defaultSpace);
-    const importId = text(this.evaluate(found.importId, used));
-    const dependents = new Set<Declaration>();
-    const declaration = { form, provider: block.provider, config, space, name, importId, dependents };
-    for (const each of used) each.dependents.add(declaration);
+    const importId = text(this.evaluate(found.importId));
+    const declaration = { form, provider: block.provider, config, space, name, importId };
     this.evaluated.set(address, declaration);
     if (config.construct_path) this.byPath.set(config.construct_path, declaration);
     return declaration;
   }
 
-  private evaluate(value: unknown, used: Set<Declaration>): unknown {
-    if (Array.isArray(value)) return value.map((each) => this.evaluate(each, used));
+  private evaluate(value: unknown): unknown {
+    if (Array.isArray(value)) return value.map((each) => this.evaluate(each));
     if (isRecord(value))
-      return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.evaluate(each, used)]));
+      return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, this.evaluate(each)]));
     if (typeof value !== "string") return value;
     let known = true;
     const result = value.replace(EXPRESSION, (match, address?: string, attribute?: "name" | "space") => {
       if (match.length === 3) return match.slice(1);
       const target = address === undefined ? undefined : this.declaration(address);
-      if (target) used.add(target);
       known &&= target?.[attribute!] !== undefined;
       return target?.[attribute!] ?? "";
     });

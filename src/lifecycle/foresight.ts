@@ -3,23 +3,21 @@ import { BULK_CONCURRENCY } from "../client/concurrently";
 import { HostClient } from "../client/host-client";
 import { Memo, unattended } from "../client/memo";
 import { Address, Resource } from "../client/types";
-import { formOf, isUpdatable } from "../forms/catalog";
+import { formOf } from "../forms/catalog";
 import { defaultIdentity } from "../forms/identity";
-import { changedFields, references } from "../forms/spec";
+import { references } from "../forms/spec";
 import { Lane } from "../forms/types";
 import { Declaration, Declarations } from "./declared";
-import { specOf } from "./state";
-import { holdsUnknown, State } from "./values";
+import { State } from "./values";
 
 /**
- * Asks the Host early for what Terraform, which walks the graph a level at a time, is about to need. It only reads and
- * prepares. A wrong guess costs a request, and an answer serves once, within this process.
+ * During a plan, asks the Host early for what Terraform, which walks the graph a level at a time, is about to need. A
+ * wrong guess costs a request, and an answer serves once, within this process.
  */
 export class Foresight {
   private readonly limit = pLimit(BULK_CONCURRENCY);
   private readonly reads = new Memo<Resource | undefined>();
   private readonly asked = new Set<string>();
-  private readonly anticipated = new Set<Declaration>();
   private readonly started = new Set<string>();
 
   constructor(
@@ -33,6 +31,9 @@ export class Foresight {
     this.asked.add(keyOf(address));
     const reading = early ?? this.read(address);
     for (const sibling of this.siblings("reads", state, address.identity.lane)) this.readAhead(sibling);
+    // New content will be planned as a create, which asks what the Host supports.
+    const renewed = state.revision_owner && (this.declarations().of(state)?.name ?? address.name) !== address.name;
+    if (renewed) void unattended(this.client.identityFor(address.identity.form));
     const found = await reading;
     // An early read went by the name alone, so only an answer with the recorded uid can stand in for an exact one.
     return early && found?.uid !== address.uid ? this.read(address) : found;
@@ -43,29 +44,6 @@ export class Foresight {
     const addresses = new Map(this.siblings("support", config, lane).map((address) => [address.identity, address]));
     for (const { identity, space } of addresses.values())
       void unattended(this.client.wire(lane).lacks(identity, {}, space));
-  }
-
-  /** Prepares all that follows from creating this resource. */
-  prepareDependents(planned: State, lane: Lane): void {
-    const start = this.declarations().of(planned);
-    const visit = (declaration: Declaration) => {
-      if (this.anticipated.has(declaration) || declaration.provider !== start?.provider) return;
-      this.anticipated.add(declaration);
-      void unattended(this.limit(() => this.prepare(declaration, lane)));
-      declaration.dependents.forEach(visit);
-    };
-    start?.dependents.forEach(visit);
-    if (start) this.anticipated.add(start);
-  }
-
-  private async prepare(declaration: Declaration, lane: Lane): Promise<void> {
-    const { form, config } = declaration;
-    const [address, spec] = [addressOf(declaration, lane), specOf(form, config)];
-    const wire = this.client.wire(lane);
-    if (!address || !wire.anticipate || form.artifact || holdsUnknown(spec)) return;
-    const existing = isUpdatable(form) ? await this.read(address) : undefined;
-    if (!existing || changedFields(form, existing.spec, spec).length > 0)
-      await wire.anticipate({ ...address, spec }, existing);
   }
 
   private readAhead(address: Address): void {

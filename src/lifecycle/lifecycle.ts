@@ -87,6 +87,7 @@ export class Lifecycle {
     const subject = label(form, planned ?? prior);
     return this.step(`Cannot ${action} ${subject}`, form, prior, async () => {
       if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
+      if (planned) this.session.headStart.begin(planned);
       const { state, error, warning } = await (planned === null
         ? applyDelete(this.session, form, prior!)
         : prior === null
@@ -138,6 +139,7 @@ export class Lifecycle {
 
   private async planNew(form: Form, config: State): Promise<Plan> {
     const planned = await planCreate(this.session, form, config);
+    this.session.notes.planned(config);
     const check = async () => {
       const identity = await this.session.client.identityFor(form);
       this.session.foresight.support(config, identity.lane);
@@ -157,6 +159,7 @@ export class Lifecycle {
     const { identity } = addressOf(form, prior);
     const plan = await planChange(this.session, form, prior, config);
     if (touchesHost(plan.planned) && plan.replace.length === 0) {
+      this.session.notes.planned({ ...prior, construct_path: config.construct_path });
       await admit(this.session, identity, config, plan.planned).catch(this.unlessReported(undefined));
     }
     return plan;

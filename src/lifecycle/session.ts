@@ -9,8 +9,9 @@ import { Form } from "../forms/types";
 import { refuseAny } from "../forms/validate";
 import { Declarations } from "./declared";
 import { Foresight } from "./foresight";
-import { Holdings } from "./holdings";
+import { HeadStart } from "./head-start";
 import { Entry, Journal } from "./journal";
+import { Notes } from "./notes";
 import { Timeout, timeoutOf } from "./validate";
 import { State, text } from "./values";
 
@@ -29,8 +30,9 @@ export interface SessionOptions extends HostOptions {
 export class Session {
   readonly client: HostClient;
   readonly journal: Journal;
-  readonly holdings: Holdings;
+  readonly notes: Notes;
   readonly foresight: Foresight;
+  readonly headStart = new HeadStart(this);
   /** Half-made revisions whose place others have taken. */
   readonly superseded = new Set<Entry>();
   private declared?: Declarations;
@@ -39,7 +41,7 @@ export class Session {
     this.client = new HostClient(resolveSettings(options, options.environment), options.timing);
     const { origin, space } = this.client.settings;
     this.journal = new Journal(options.dataFolder, origin);
-    this.holdings = new Holdings(options.dataFolder, `revisions-${sha256(`${origin}/${space}`).slice(0, 16)}.json`);
+    this.notes = new Notes(options.dataFolder, `plan-${sha256(`${origin}/${space}`).slice(0, 16)}.json`);
     this.foresight = new Foresight(this.client, () => this.declarations);
   }
 
@@ -62,7 +64,7 @@ export class Session {
   /** Learns from a resource that Terraform holds in state. */
   observe(form: Form, state: State): void {
     this.journal.confirm(state);
-    if (form.role === "revision" && typeof state.uid === "string") this.holdings.add(state.uid);
+    this.notes.record(form, state);
   }
 
   /** Runs a mutation of a resource under one of its timeouts. */
@@ -95,6 +97,6 @@ export class Session {
   /** Terraform has ended the plugin normally. */
   close(): void {
     this.journal.close();
-    this.holdings.close();
+    this.notes.close();
   }
 }

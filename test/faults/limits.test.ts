@@ -61,13 +61,13 @@ describe("a twin that appears between our last read and the DELETE", () => {
   });
 });
 
-// A stated limit too: a reference is a name.
-test("a database re-created after the plan gets that plan's migrations, and the next plan stops", async () => {
+test("a database re-created after the plan does not get that plan's migrations", async () => {
   const next = { ...FIRST, migrations: 2 };
   await world.reset(FIRST);
-  await world.deploy(next, { between: () => world.other.recreate(world.other.find("db")) });
-  expect(world.other.wasMigrated).toBe(true);
+  expect(await world.deploy(next, { between: () => world.other.recreate(world.other.find("db")) })).toBe(false);
 
-  expect(await world.deploy(next)).toBe(false);
-  expect(world.terraform.errors).toMatchObject([{ detail: expect.stringContaining("the name now belongs to") }]);
+  expect(world.other.wasMigrated).toBe(false);
+  expect(world.terraform.errors).toContainEqual(
+    expect.objectContaining({ detail: expect.stringContaining("now belongs to") }),
+  );
 });

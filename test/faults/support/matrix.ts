@@ -14,13 +14,12 @@ const SCENARIOS = {
 export function describeMatrix(setting) {
   const title = `${setting.lane} with ${setting.operations ? "Operations" : "direct answers"}`;
   let world;
-  const tally = { passed: 0, excepted: 0, missed: 0 };
+  const tally = { passed: 0, missed: 0 };
   let requests = 0;
   beforeAll(async () => (world = await World.start(setting)));
   afterAll(async () => {
     await world.close();
-    const { passed, excepted } = tally;
-    process.stdout.write(`${title}: ${requests} requests, ${passed} cases passed, ${excepted} met a stated limit\n`);
+    process.stdout.write(`${title}: ${requests} requests, ${tally.passed} cases passed\n`);
   });
 
   /** Runs a case for each item, and fails with all that broke. */
@@ -129,13 +128,10 @@ async function intrudeOnPlan(world, { from, to }, intrude, model) {
   return verdict;
 }
 
-/**
- * How a case counts, if the rest of it holds. It is no pass if its fault found nothing to strike, or if migrations
- * followed a name to the other writer's database, as limits.test.ts shows.
- */
+/** How a case counts, if the rest of it holds. It is no pass if its fault found nothing to strike. */
 function verdictOn(world, struck) {
   checkOthersUntouched(world);
-  if (world.other.wasMigrated) return "excepted";
+  expect(world.other.wasMigrated).toBe(false);
   return struck ? "passed" : "missed";
 }
 

@@ -1,0 +1,12 @@
+// What the plugin's bundle has in place of undici: the one dispatcher that the client uses, without fetch and the rest.
+/* eslint-disable @typescript-eslint/no-require-imports -- undici has no types for its parts */
+import { setFlagsFromString } from "node:v8";
+
+export const EnvHttpProxyAgent = require("undici/lib/dispatcher/env-http-proxy-agent");
+Object.assign(require("undici/lib/dispatcher/dispatcher").prototype, {
+  request: require("undici/lib/api/api-request"),
+  connect: require("undici/lib/api/api-connect"),
+});
+
+// Its HTTP parser is Wasm, and optimising that takes more processor time than a command spends in it.
+setFlagsFromString("--liftoff-only");
