@@ -67,6 +67,8 @@ export interface Call {
   readonly signal: AbortSignal;
   /** Reads the resource's secret values. Only a wire that carries them calls it. */
   readonly secrets?: () => Record<string, string>;
+  /** Revisions that are likely to be deleted right after this mutation, which stops using them. */
+  readonly frees?: readonly Address[];
 }
 
 /** One lane of one Host. */

@@ -1,13 +1,19 @@
 import pLimit from "p-limit";
 import { BULK_CONCURRENCY } from "../client/concurrently";
 import { unattended } from "../client/memo";
-import { isUpdatable } from "../forms/catalog";
+import { Address } from "../client/types";
+import { formOf, isUpdatable } from "../forms/catalog";
+import { defaultIdentity } from "../forms/identity";
 import { references } from "../forms/spec";
+import { Spec } from "../forms/types";
 import { Declaration } from "./declared";
 import { payloadOf } from "./payload";
 import type { Session } from "./session";
 import { fenceOf, specOf } from "./state";
 import { holdsUnknown, State } from "./values";
+
+/** With more mutations than this under way, Terraform is likely to have others queued. */
+const QUIET = 4;
 
 /**
  * Uploads and prepares for the steps of an approved plan, while Terraform is still at earlier ones. It changes no
@@ -32,6 +38,15 @@ export class HeadStart {
     // An upload takes three round trips, and a review one.
     own.sort((a, b) => Number(!a.declaration.form.artifact) - Number(!b.declaration.form.artifact));
     for (const { step, declaration } of own) void unattended(this.limit(() => this.anticipate(declaration, step)));
+  }
+
+  /** The revisions that a resource stops using, if Terraform has the room to delete them at once. */
+  freedBy({ identity: { form, lane }, space }: Address, was: Spec, now: Spec = {}): Address[] {
+    const kept = references(form, now).map(({ name }) => name);
+    return (this.session.running > QUIET ? [] : references(form, was)).flatMap(({ kind, name }) => {
+      const identity = defaultIdentity(formOf(kind), lane);
+      return identity?.form.role === "revision" && !kept.includes(name) ? [{ identity, space, name }] : [];
+    });
   }
 
   private async anticipate({ form, config, space, name }: Declaration, step: State): Promise<void> {

@@ -10,14 +10,16 @@ import { Session } from "./session";
 export async function modify(session: Session, fence: Fence, was: Spec, spec: Spec, call: Call): Promise<Outcome> {
   const wire = session.wire(fence);
   const { form } = fence.identity;
-  const { resource, error } = await wire.update(fence, spec, call).then(
-    (progress) => outcomeOf(session, fence, progress, call, { spec }),
-    async (refusal: unknown): Promise<Outcome> => {
-      if (!isRefusal(refusal, "stale", "absent", "invalid")) throw refusal;
-      const found = await wire.read(fence, call);
-      return { resource: found && checked(found, fence.uid), error: refusal };
-    },
-  );
+  const { resource, error } = await wire
+    .update(fence, spec, { ...call, frees: session.headStart.freedBy(fence, was, spec) })
+    .then(
+      (progress) => outcomeOf(session, fence, progress, call, { spec }),
+      async (refusal: unknown): Promise<Outcome> => {
+        if (!isRefusal(refusal, "stale", "absent", "invalid")) throw refusal;
+        const found = await wire.read(fence, call);
+        return { resource: found && checked(found, fence.uid), error: refusal };
+      },
+    );
   if (!resource) throw new Error("It was deleted outside this stack. Deploy again to create it anew.");
   const arrived = changedFields(form, resource.spec, spec).length === 0 && !resource.drift;
   if (resource.pendingOperation && arrived) {

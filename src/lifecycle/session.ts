@@ -35,6 +35,8 @@ export class Session {
   readonly headStart = new HeadStart(this);
   /** Half-made revisions whose place others have taken. */
   readonly superseded = new Set<Entry>();
+  /** How many mutations are under way. */
+  running = 0;
   private declared?: Declarations;
 
   constructor(readonly options: SessionOptions) {
@@ -74,9 +76,11 @@ export class Session {
     const timer = setTimeout(expire, timeoutOf(state, timeout));
     const signal = AbortSignal.any([this.client.signal, deadline.signal]);
     setMaxListeners(0, signal);
+    this.running++;
     try {
       return await task({ signal, secrets: () => this.secrets(state) });
     } finally {
+      this.running--;
       clearTimeout(timer);
     }
   }

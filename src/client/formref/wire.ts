@@ -4,13 +4,14 @@ import { canonicalJson } from "../../forms/json";
 import { materialize, toWire } from "../../forms/spec";
 import { Identity, Lane, Spec } from "../../forms/types";
 import { Answer, Api, parse, query, unlessAbsent } from "../api";
-import { HostError, IncarnationError, isRefusal, notServed, ProtocolError } from "../errors";
+import { isRefusal, notServed, ProtocolError } from "../errors";
 import { Memo, unattended } from "../memo";
 import { Timing } from "../retry";
 import { Transport } from "../transport";
 import { Address, Call, CreateRequest, Desired, Fence, Progress, Resource, Wire } from "../types";
 import { pollPause } from "../wait";
 import * as documents from "./documents";
+import { Remover } from "./remover";
 import { Support } from "./support";
 import { Uploader } from "./upload";
 
@@ -19,6 +20,7 @@ export class FormRefWire implements Wire {
   private readonly api: Api;
   private readonly base: string;
   private readonly uploader: Uploader;
+  private readonly remover: Remover;
   private readonly discovery: Promise<string | undefined>;
   private readonly reviews = new Memo<string>();
   private readonly uploads = new Memo<void>();
@@ -35,6 +37,9 @@ export class FormRefWire implements Wire {
     this.api = new Api(transport, documents.readError);
     this.base = `/apis/forms.takoform.com/${lane.name}`;
     this.uploader = new Uploader(this.api, this.base, (accepted, until) => this.resultOf(accepted, until));
+    this.remover = new Remover(this.api, (path, until) =>
+      this.served(unlessAbsent(this.api.once({ method: "GET", path }, until))),
+    );
     this.discovery = unattended(this.discover());
   }
 
@@ -84,34 +89,16 @@ export class FormRefWire implements Wire {
   async update(fence: Fence, spec: Spec, call: Call): Promise<Progress> {
     const { body, early } = await this.reviewed(this.document(fence, spec), fence, call.signal);
     const headers = { "idempotency-key": randomUUID(), "takoform-expected-generation": fence.generation };
+    this.expectDeletes(call.frees ?? []);
     return this.put(fence, body, headers, call.signal).catch((error: unknown) => {
       if (early && isRefusal(error, "invalid")) return this.update(fence, spec, call);
       throw error;
     });
   }
 
-  /**
-   * A delete names no uid, and a re-created resource counts from 1 again. So every attempt, retries too, reads first,
-   * compares the uid, and fences on the revision that it has just seen.
-   */
-  async delete(fence: Fence, { signal }: Call): Promise<Progress> {
-    const path = this.exactPath(fence);
-    const nonce = randomUUID();
-    const attempt = async (): Promise<Progress> => {
-      const found = await this.served(unlessAbsent(this.api.once({ method: "GET", path }, signal)));
-      if (!found) return { state: "done" };
-      const resource = documents.readResource(found.json, fence);
-      const { uid, revision } = resource;
-      if (uid !== fence.uid) throw new IncarnationError(fence.uid, resource);
-      const headers = {
-        "idempotency-key": `${nonce}.${revision}`,
-        "takoform-expected-generation": fence.generation,
-        "if-match": `"${revision}"`,
-      };
-      const answer = await unlessAbsent(this.api.once({ method: "DELETE", path, headers }, signal)).catch(passIfMoved);
-      return answer?.status === 202 ? this.progress(fence, answer) : { state: "done" };
-    };
-    return this.api.transport.retrier.run(attempt, signal);
+  async delete(fence: Fence, { signal, frees = [] }: Call): Promise<Progress> {
+    const answer = await this.remover.remove(this.exactPath(fence), fence, signal, () => this.expectDeletes(frees));
+    return answer?.status === 202 ? this.progress(fence, answer) : { state: "done" };
   }
 
   async poll(address: Address, operation: string, { signal }: Call): Promise<Progress> {
@@ -133,6 +120,10 @@ export class FormRefWire implements Wire {
     const refusal = await this.discovery;
     if (refusal) throw notServed(this.lane, refusal);
     return request!;
+  }
+
+  private expectDeletes(addresses: readonly Address[]): void {
+    for (const address of addresses) this.remover.expect(this.exactPath(address), this.signal);
   }
 
   private path({ identity, name }: Address): string {
@@ -202,10 +193,4 @@ export class FormRefWire implements Wire {
     if (operation.error) throw operation.error;
     return operation.result;
   }
-}
-
-/** A teardown moves revisions by itself, so a moved one only calls for another look. */
-function passIfMoved(error: unknown): never {
-  const moved = error instanceof HostError && error.facts.code === "revision_conflict";
-  throw moved ? new HostError({ ...error.facts, passing: true }) : error;
 }
