@@ -80,6 +80,16 @@ describe("a folder", () => {
     expect(assets().paths).toEqual(["latest/a.txt", "v2/a.txt"]);
   });
 
+  test("publishes nothing through a link that the ignore file keeps out", () => {
+    project.write(inFolder("public", "v2/a.txt", "v2/notes.txt", "drafts/b.txt"));
+    project.write({ "public/.takoformignore": "drafts/\nv2/notes.txt\n" });
+    symlinkSync("v2", project.path("public/latest"));
+    expect(assets().paths).toEqual(["latest/a.txt", "v2/a.txt"]);
+
+    symlinkSync("drafts", project.path("public/next"));
+    expect(assets).toThrow('"next" is a link to something that is not published');
+  });
+
   test("names every file that the lane cannot carry, and the lane that can", () => {
     const awkward = [".well-known/security.txt", "my photo.png", "東京.txt"];
     project.write(inFolder("public", "fine.txt", ...awkward));
@@ -120,6 +130,12 @@ describe("migrations", () => {
     expect(migrations().paths).toEqual(["001_a/migration.sql", "2_b.sql", "10_c.sql"]);
   });
 
+  test("may have a name that ends in down", () => {
+    project.write(inFolder("sql", "1_add_drop_down.sql"));
+
+    expect(migrations().paths).toEqual(["1_add_drop_down.sql"]);
+  });
+
   test("lose a byte order mark and nothing else", () => {
     project.write({ "sql/1.sql": `${BOM}INSERT INTO t VALUES ('東京');\r\n` });
 
@@ -130,6 +146,12 @@ describe("migrations", () => {
     ["UTF-16", { "sql/1.sql": utf16("SELECT 1;") }, '"1.sql" is not UTF-8'],
     ["Latin-1", { "sql/1.sql": Buffer.from("SELECT 'é';", "latin1") }, '"1.sql" is not UTF-8'],
     ["a down migration", inFolder("sql", "1_a.up.sql", "1_a.down.sql"), '["1_a.down.sql"] would run like any other'],
+    ["the twin of an up migration", inFolder("sql", "1_up.sql", "1_down.sql"), '[test/Set] ["1_down.sql"] would run'],
+    ...["-- migrate:down", "-- +goose Down", "-- +migrate Down"].map((marker) => [
+      `a section under ${marker}`,
+      { "sql/1.sql": `CREATE TABLE t (a);\r\n${marker}\r\nDROP TABLE t;` },
+      '["1.sql"] has a down section',
+    ]),
     ["an empty file", { "sql/1.sql": `${BOM}\r\n` }, '"1.sql" is empty'],
     ["no SQL at all", inFolder("sql", "README.md"), "has no .sql file"],
   ])("refuse %s", (_, files, message) => {
@@ -168,6 +190,14 @@ describe("Code.fromEntry", () => {
       "application/javascript+module",
     ]);
     expect(handlersOf(built)).toEqual(["fetch", "queue"]);
+  });
+
+  test("finds the handlers of unminified code whose file is named like the keyword", () => {
+    const code = Code.fromEntry(project.write({ "exporter.ts": workerSource("") }).path("exporter.ts"), {
+      minify: false,
+    });
+
+    expect(handlersOf(app("exporter.ts", { code }))).toEqual(["fetch", "scheduled", "queue"]);
   });
 
   test("gives the same digest in any folder, and with CRLF and a byte order mark", () => {

@@ -40,14 +40,15 @@ export function readFolder(construct: IConstruct, folder: string): FolderFile[] 
   const walk = (directory: string, prefix: string, ancestors: readonly string[]) => {
     for (const entry of readdirSync(directory, { withFileTypes: true })) {
       const path = prefix + entry.name;
-      const written = entry.isDirectory() ? `${path}/` : path;
+      const source = join(directory, entry.name);
+      const written = asRuleSees(path, entry);
       if (rules.ignores(written)) {
         if (path !== IGNORE_FILE && !ownRules.ignores(written)) withheld.push(written);
         continue;
       }
-      const file = entry.isSymbolicLink()
-        ? followLink(root, join(directory, entry.name), path, rules)
-        : join(directory, entry.name);
+      // Behind a link to a folder an entry has a second path, and a rule may name that one.
+      if (rules.ignores(asRuleSees(pathFrom(root, source), entry))) continue;
+      const file = entry.isSymbolicLink() ? followLink(root, source, path, rules) : source;
       const stats = statSync(file);
       if (stats.isDirectory() && !ancestors.includes(file)) walk(file, `${path}/`, [...ancestors, file]);
       else if (!stats.isFile()) refuse(path, "is a loop of links, or no ordinary file");
@@ -72,10 +73,21 @@ export function readFolder(construct: IConstruct, folder: string): FolderFile[] 
 function followLink(root: string, link: string, path: string, rules: ignore.Ignore): string {
   if (!existsSync(link)) refuse(path, "is a link to nothing");
   const target = realpathSync(link);
-  const inside = relative(root, target).split(sep);
-  if (inside[0] === ".." || isAbsolute(inside.join(sep))) refuse(path, "is a link that leads out of the folder");
-  if (inside[0] !== "" && rules.ignores(inside.join("/"))) refuse(path, "is a link to something that is not published");
+  const inside = pathFrom(root, target);
+  if (inside.split("/")[0] === ".." || isAbsolute(inside)) refuse(path, "is a link that leads out of the folder");
+  if (inside !== "" && rules.ignores(asRuleSees(inside, statSync(target)))) {
+    refuse(path, "is a link to something that is not published");
+  }
   return target;
+}
+
+function pathFrom(root: string, file: string): string {
+  return relative(root, file).split(sep).join("/");
+}
+
+/** A rule such as `drafts/` matches only a path that ends in a slash. */
+function asRuleSees(path: string, entry: { isDirectory(): boolean }): string {
+  return entry.isDirectory() ? `${path}/` : path;
 }
 
 function refuse(path: string, problem: string): never {

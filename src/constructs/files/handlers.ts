@@ -66,7 +66,7 @@ function asFunctionBody({ files, mainModule }: LoadedArtifact): string {
   initSync();
   const source = Buffer.from(files.find((file) => file.path === mainModule)!.bytes).toString();
   const [imports, exports] = parse(source);
-  const end = exports.length > 0 ? source.lastIndexOf("export", exports[0].ls) : source.length;
+  const end = exports.length > 0 ? source.lastIndexOf("export", exports[0].ls - 1) : source.length;
   const body = [...imports].reverse().reduce(
     (text, { ss, se, n, d }) => {
       if (d >= 0) return text;
