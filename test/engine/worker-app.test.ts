@@ -1,9 +1,18 @@
 import { rmSync } from "node:fs";
-import { TerraformOutput, TerraformVariable } from "cdktf";
+import { App, LocalBackend, TerraformOutput, TerraformStack, TerraformVariable } from "cdktf";
 import fc from "fast-check";
-import { AtLeastOnceQueue, Code, EdgeKVNamespace, ObjectBucket, SQLiteDatabase, WorkerApp } from "../../src";
+import {
+  AtLeastOnceQueue,
+  Code,
+  EdgeKVNamespace,
+  ObjectBucket,
+  SQLiteDatabase,
+  TakoformProvider,
+  WorkerApp,
+  WorkerCronTrigger,
+} from "../../src";
 import { literal } from "../../src/constructs/core/text";
-import { ENGINES } from "../support/programs";
+import { ENGINES, run, succeeds } from "../support/programs";
 import { workerSource } from "../support/project";
 import { failure, scenarios } from "../support/scenario";
 
@@ -65,6 +74,46 @@ test.each(["v1beta1", "v1", "v2"])(
   },
   240_000,
 );
+
+test.each(ENGINES)(
+  "a binding never reaches a namesake of its target in the worker's space, with %s",
+  async (engine) => {
+    const { project, proxy, newProject } = await scenario({}, engine);
+    await newProject().deploy((stack) => new SQLiteDatabase(stack, "Theirs", { name: "orders" }));
+    proxy.requests.length = 0;
+
+    project.synth((stack) => {
+      const DB = new SQLiteDatabase(stack, "Db", { name: "orders", space: "elsewhere" });
+      new WorkerApp(stack, "Api", { code: entry(project, workerSource("")), bindings: { DB } });
+    });
+
+    expect(await failure(project.apply())).toMatch(/test\/Db\s+is\s+in\s+another\s+space\s+than\s+test\/Api\/Worker/);
+    expect(proxy.mutations()).toEqual([]);
+  },
+);
+
+test("a stack binds another stack's store, and attaches to its worker", async () => {
+  const { host, project } = await scenario();
+  const app = new App({ outdir: project.path("cdktf.out") });
+  const [shared, own] = ["shared", "test"].map((id) => {
+    const stack = new TerraformStack(app, id);
+    new LocalBackend(stack, { path: project.path(`${id}.tfstate`) });
+    new TakoformProvider(stack, "takoform");
+    return stack;
+  });
+  const code = entry(project, workerSource(""));
+  new WorkerApp(own, "Api", { code, bindings: { KV: new EdgeKVNamespace(shared, "Kv") } });
+  new WorkerCronTrigger(own, "Nightly", { worker: new WorkerApp(shared, "Jobs", { code }), cron: "0 3 * * *" });
+  app.synth();
+
+  const inShared = { cwd: project.path("cdktf.out/stacks/shared"), env: project.env };
+  await succeeds(run("terraform", ["init"], inShared));
+  await succeeds(run("terraform", ["apply", "-auto-approve"], inShared));
+  await succeeds(project.apply());
+
+  expect(host.contents()).toHaveLength(12);
+  expect(await project.changes()).toEqual([]);
+});
 
 describe("migrations", () => {
   const build = (project, answer) => (stack) => {

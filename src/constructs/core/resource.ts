@@ -9,6 +9,7 @@ import { references } from "../../forms/spec";
 import { Lane } from "../../forms/types";
 import { refuseAny } from "../../forms/validate";
 import { attributesOf, specFromProps } from "./attributes";
+import { FINISHED, oneSpace } from "./conditions";
 import { prerequisites } from "./edges";
 import { at } from "./errors";
 import { previousLogicalId } from "./moves";
@@ -18,13 +19,6 @@ import { Member, Registry } from "./registry";
 import { TakoformResourceProps } from "./resource-props";
 import { ownProblems, stackProblems } from "./rules";
 import { literal } from "./text";
-
-/** Fails the deploy, without tainting the resource, when the plugin had to return it unfinished. */
-const FINISHED = {
-  condition: "${self.pending_operation_id == null && self.failure_reason == null}",
-  errorMessage:
-    "The Host has not finished this resource; see the warning. It is kept in state: deploy again to resume it.",
-};
 
 /** What the construct of every Form has. */
 export abstract class TakoformResource extends TerraformResource implements ITakoformReference {
@@ -42,7 +36,9 @@ export abstract class TakoformResource extends TerraformResource implements ITak
 
   private readonly member: Member;
   private readonly settings: TakoformResourceProps;
+  // cdktf routes a token through remote state only if it met that very token while preparing the stacks.
   private nameToken?: string;
+  private spaceToken?: string;
 
   protected constructor(scope: Construct, id: string, kind: string, props: TakoformResourceProps) {
     const form = formOf(kind);
@@ -82,7 +78,7 @@ export abstract class TakoformResource extends TerraformResource implements ITak
 
   /** The space that it is in. */
   get space(): string {
-    return this.getStringAttribute("space");
+    return (this.spaceToken ??= this.getStringAttribute("space"));
   }
 
   /** The Host's id for this incarnation. A resource made again under the same name has another. */
@@ -159,12 +155,14 @@ export abstract class TakoformResource extends TerraformResource implements ITak
     for (const other of needed) if (other.stack !== stack) stack.addDependency(other.stack);
     const edges = needed.filter((other) => other.stack === stack).map(({ construct }) => construct.address());
     const dependsOn = [...new Set([...(this.dependsOn ?? []), ...edges])];
+    const preconditions = [...oneSpace(Registry.of(this), this.member), ...(this.lifecycle?.precondition ?? [])];
     return {
       ...inherited,
       dependsOn: dependsOn.length > 0 ? dependsOn : undefined,
       lifecycle: {
         ...(form.role === "revision" && { createBeforeDestroy: true }),
         ...inherited.lifecycle,
+        precondition: preconditions.length > 0 ? preconditions : undefined,
         postcondition: [FINISHED, ...(this.lifecycle?.postcondition ?? [])],
       },
     };
