@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { App, TerraformStack, TerraformVariable } from "cdktf";
+import { Construct } from "constructs";
 import * as takoform from "../../src";
 import { Project, workerSource } from "../support/project";
 import { coreForms } from "../support/scenario";
@@ -218,6 +219,23 @@ test("the ids of a WorkerApp's children, which state depends on, stay as they ar
   ]);
 });
 
+test("a WorkerApp consumes two queues that have one id in different scopes, but no queue twice", () => {
+  const consumerIds = (...scopes) => {
+    const { resource } = project.synth((stack) => {
+      const queues = Object.fromEntries(
+        ["Orders", "Emails"].map((id) => [id, new AtLeastOnceQueue(new Construct(stack, id), "Queue")]),
+      );
+      app({ consumers: scopes.map((id) => ({ queue: queues[id] })) })(stack);
+    });
+    return Object.keys(resource.takoform_queue_consumer);
+  };
+
+  expect(consumerIds("Orders", "Emails")).toHaveLength(2);
+  expect(consumerIds("Orders", "Emails")).toEqual(expect.arrayContaining(consumerIds("Orders")));
+  expect(() => consumerIds("Orders", "Orders")).toThrow("twice");
+  expect(() => consumerIds("Orders", "Emails", "Orders")).toThrow("twice");
+});
+
 test("resources follow the aliased provider of what they refer to", () => {
   const { resource } = project.synth((stack) => {
     const provider = new TakoformProvider(stack, "other", { alias: "other", space: "there" });
@@ -246,4 +264,5 @@ test("constructs of another stack can be used, and order the stacks", () => {
   expect(resource.takoform_worker_version.Version.kv_bindings[0].target_name).toMatch(
     /^\$\{data\.terraform_remote_state\./,
   );
+  expect(resource.takoform_worker_version.Version.space).toMatch(/^\$\{data\.terraform_remote_state\./);
 });

@@ -4,12 +4,12 @@ import { TOTAL_WEIGHT } from "../../forms/catalog";
 import { show } from "../../forms/grammars";
 import { sha256 } from "../../forms/json";
 import { at } from "../core/errors";
-import { Registry } from "../core/registry";
+import { Member, Registry } from "../core/registry";
 import { TakoformResource } from "../core/resource";
 import { placementOf } from "../core/resource-props";
 import { afterSynthesis } from "../core/synthesis";
 import { IModuleWorker, ModuleWorker } from "../forms/module-worker";
-import { QueueConsumer } from "../forms/queue-consumer";
+import { ConsumerOptions, QueueConsumer } from "../forms/queue-consumer";
 import { StaticAssetBundle } from "../forms/static-asset-bundle";
 import { Handler } from "../forms/version-options";
 import { WorkerBundle } from "../forms/worker-bundle";
@@ -71,12 +71,10 @@ export class WorkerApp extends Construct implements IModuleWorker {
     const canary = canaryWeight
       ? release(new Construct(this, "Canary"), worker, props, `${owner}/canary`, false)
       : undefined;
-    [this.bundle, this.assets, this.version, this.canaryVersion] = [
-      stable.bundle,
-      stable.assets,
-      stable.version,
-      canary?.version,
-    ];
+    this.bundle = stable.bundle;
+    this.assets = stable.assets;
+    this.version = stable.version;
+    this.canaryVersion = canary?.version;
     const versions = [
       { workerVersion: stable.version, weight: TOTAL_WEIGHT - (canaryWeight ?? 0) },
       ...(canary ? [{ workerVersion: canary.version, weight: canaryWeight! }] : []),
@@ -104,7 +102,7 @@ export class WorkerApp extends Construct implements IModuleWorker {
     this.consumers = this.each(
       "Consumer",
       props.consumers,
-      ({ queue }) => this.queueKey(queue?.name),
+      ({ queue }) => this.queueKey(queue?.name, props.consumers!),
       (child, options) => new QueueConsumer(this, child, { ...options, ...attached }),
     );
 
@@ -167,9 +165,15 @@ export class WorkerApp extends Construct implements IModuleWorker {
     });
   }
 
-  private queueKey(name: string): string {
-    const target = Registry.of(this).target(name);
-    return target ? (target.name ?? target.construct.node.id) : name;
+  /** A queue goes by its name or else its id. Where several have that, all but the first go by their paths. */
+  private queueKey(name: string, consumers: ConsumerOptions[]): string {
+    const registry = Registry.of(this);
+    const target = registry.target(name);
+    if (!target) return name;
+    const keyOf = (queue: Member) => queue.name ?? queue.construct.node.id;
+    const queues = consumers.flatMap(({ queue }) => registry.target(queue?.name) ?? []);
+    const first = queues.find((queue) => keyOf(queue) === keyOf(target));
+    return first === target ? keyOf(target) : target.construct.node.path;
   }
 }
 
