@@ -1,5 +1,8 @@
 import { show } from "./grammars";
 
+/** The longest delay that a timer can take, in milliseconds. */
+export const LONGEST_TIMER = 2 ** 31 - 1;
+
 const MILLISECONDS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, μs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
 const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h)/gy;
 

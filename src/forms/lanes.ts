@@ -10,6 +10,7 @@ const V1BETA1: Lane = {
   family: "edge.forms.takoform.com/v1beta1",
   identityQuery: ["group", "kind", "definitionVersion", "schemaDigest"],
   names: DNS_NAME,
+  sharedNames: false,
   spaces: FREE_SPACE,
   artifacts: {
     path: {
@@ -102,6 +103,7 @@ const V2: Lane = {
   family: "https://edge.forms.takoform.com/forms",
   identityQuery: [],
   names: V2_NAME,
+  sharedNames: true,
   spaces: V2_NAME,
   artifacts: {
     path: {

@@ -99,3 +99,8 @@ export function deploymentsNeeded(form: Form, spec: Spec): { worker: string; han
   const services = (spec.serviceBindings ?? []) as { resource: string }[];
   return services.map(({ resource }) => ({ worker: resource, handler: "fetch" }));
 }
+
+/** The reference, if any, whose target admits one resource of this Form. */
+export function exclusiveReference(form: Form, lane?: Lane): string | undefined {
+  return form.appliesMigrations && lane?.oneMigrationApplication ? "database" : form.onePer;
+}

@@ -99,6 +99,8 @@ export interface Lane {
   /** The keys that name a Form in the query of a read or a delete. */
   readonly identityQuery: readonly ("group" | "kind" | "definitionVersion" | "schemaDigest")[];
   readonly names: Grammar;
+  /** A name is unique in its space across all Forms, not only within its own. */
+  readonly sharedNames: boolean;
   readonly spaces: Grammar;
   readonly artifacts: ArtifactRules;
   /** A WorkerVersion may serve assets with no code. */

@@ -13,7 +13,7 @@ export interface ValidationOptions {
   readonly isUnknown?: (value: unknown) => boolean;
 }
 
-type Problem = string | undefined;
+export type Problem = string | undefined;
 
 const JSON_LIMITS = { depth: 8, members: 64, characters: 8192 };
 
@@ -25,9 +25,9 @@ export function specProblems(form: Form, spec: Spec, options: ValidationOptions 
 }
 
 /** Throws one error that lists every problem, if there is any. */
-export function refuseAny(problems: readonly Problem[], prefix = ""): void {
+export function refuseAny(problems: readonly Problem[]): void {
   const found = present(problems);
-  if (found.length > 0) throw new Error(prefix + found.join("\n"));
+  if (found.length > 0) throw new Error(found.join("\n"));
 }
 
 export function nameProblem(label: string, name: unknown, lane?: Lane): Problem {

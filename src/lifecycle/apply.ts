@@ -13,7 +13,7 @@ import { discard, remove } from "./remove";
 import { Session } from "./session";
 import { absent, addressOf, appliedState, fenceOf, pendingState, refreshedState, specOf } from "./state";
 import { supersede, sweep } from "./sweep";
-import { Timeout } from "./validate";
+import { Timeout } from "./timeouts";
 import { State, text } from "./values";
 
 /** What an apply leaves in state, even when it fails. */

@@ -19,7 +19,7 @@ import { pick, State, text } from "./values";
 const JOURNALLED = ["construct_path", "revision_owner", "required_sensitive_vars", "secret_variables"];
 
 /** Something that we cannot prove to be ours has the name. */
-export class NameTaken extends Error {
+class NameTaken extends Error {
   constructor(readonly holder: Resource) {
     super(
       `It already exists on the Host (uid ${holder.uid}), and nothing here proves that this stack made it, so it was left alone.\n` +

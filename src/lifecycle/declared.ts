@@ -3,7 +3,7 @@ import { Address } from "../client/types";
 import { FORMS } from "../forms/catalog";
 import { isRecord } from "../forms/json";
 import { Form } from "../forms/types";
-import { readJson } from "./journal";
+import { readJson } from "./json-files";
 import { derivedName, derivesName, plannedName } from "./naming";
 import { resourceSchema } from "./schema";
 import { pick, State, text, UNKNOWN } from "./values";

@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Address, CreateRequest, Desired } from "../client/types";
 import { findIdentity, wireName } from "../forms/identity";
 import { FormRef } from "../forms/types";
+import { readJson, writeJson } from "./json-files";
 import { State, text } from "./values";
 
 /** A create that was about to be sent, and that state has not been seen to record. */
@@ -125,17 +126,4 @@ export class Journal {
       else if (entry.origin === this.origin && entry.handedOver && !entry.missed) this.save({ ...entry, missed: true });
     }
   }
-}
-
-/** Nothing for a file that is missing, or that a power cut left empty. */
-export function readJson<T>(file: string): T | undefined {
-  const json = existsSync(file) ? readFileSync(file, "utf8") : "";
-  return json ? (JSON.parse(json) as T) : undefined;
-}
-
-export function writeJson(folder: string, name: string, value: unknown): void {
-  const draft = join(folder, `${name}.${process.pid}`);
-  mkdirSync(folder, { recursive: true, mode: 0o700 });
-  writeFileSync(draft, JSON.stringify(value));
-  renameSync(draft, join(folder, name));
 }

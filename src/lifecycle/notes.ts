@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { Form } from "../forms/types";
-import { readJson, writeJson } from "./journal";
+import { readJson, writeJson } from "./json-files";
 import { IDENTITY_ATTRIBUTES } from "./schema";
 import { pick, State, text } from "./values";
 

@@ -12,7 +12,7 @@ import { Foresight } from "./foresight";
 import { HeadStart } from "./head-start";
 import { Entry, Journal } from "./journal";
 import { Notes } from "./notes";
-import { Timeout, timeoutOf } from "./validate";
+import { Timeout, timeoutOf } from "./timeouts";
 import { State, text } from "./values";
 
 export interface SessionOptions extends HostOptions {

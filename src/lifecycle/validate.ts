@@ -1,20 +1,9 @@
-import { parseDuration } from "../forms/duration";
 import { Form } from "../forms/types";
 import { nameProblem, refuseAny, spaceProblem, specProblems } from "../forms/validate";
 import { fileListOf, resourceSchema } from "./schema";
 import { specOf } from "./state";
+import { DEFAULT_TIMEOUTS, Timeout, timeoutOf } from "./timeouts";
 import { isUnknown, State, text } from "./values";
-
-const DEFAULT_TIMEOUTS = { create_timeout: "20m", update_timeout: "20m", delete_timeout: "30m" };
-
-export type Timeout = keyof typeof DEFAULT_TIMEOUTS;
-
-/** The longest delay that a timer can take. */
-const LONGEST_TIMER = 2 ** 31 - 1;
-
-export function timeoutOf(state: State, name: Timeout): number {
-  return Math.min(LONGEST_TIMER, Math.ceil(parseDuration(name, text(state[name]) ?? DEFAULT_TIMEOUTS[name])));
-}
 
 /** Refuses a configuration that no Host would accept. */
 export function validateConfig(form: Form, config: State): void {

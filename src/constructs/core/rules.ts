@@ -3,13 +3,12 @@ import { artifactProblems } from "../../forms/artifact";
 import { show } from "../../forms/grammars";
 import { defaultIdentity } from "../../forms/identity";
 import { LANES } from "../../forms/lanes";
-import { deploymentsNeeded, materialize, references } from "../../forms/spec";
+import { deploymentsNeeded, exclusiveReference, materialize, references } from "../../forms/spec";
 import { Lane, Spec } from "../../forms/types";
-import { nameProblem, spaceProblem, specProblems } from "../../forms/validate";
+import { nameProblem, Problem, spaceProblem, specProblems } from "../../forms/validate";
 import { circularPrerequisites, deploymentOf, versionsOf } from "./edges";
 import { Member, Registry, scopeOf } from "./registry";
 
-type Problem = string | undefined;
 type Rule = (member: Member, registry: Registry, lane?: Lane) => Problem | Problem[];
 
 const pathOf = (member: Member) => member.construct.node.path;
@@ -36,7 +35,7 @@ const filesFitTheLane: Rule = ({ artifact }, _, lane) => {
 };
 
 const nameIsFree: Rule = (member, registry, lane) => {
-  const acrossForms = lane?.wire === "v2";
+  const acrossForms = lane?.sharedNames ?? false;
   const keyOf = (each: Member) => each.name && `${scopeOf(each)}/${acrossForms ? "" : each.form.kind}/${each.name}`;
   const [first = member] = registry.sharing(`name ${acrossForms}`, keyOf, keyOf(member));
   return first === member ? undefined : `${pathOf(first)} is also named ${show(member.name)}. Rename one.`;
@@ -51,8 +50,8 @@ const hostnameIsFree: Rule = (member, registry) => {
 };
 
 const onlyOne: Rule = (member, registry, lane) => {
-  const { kind, appliesMigrations } = member.form;
-  const onePer = appliesMigrations && lane?.oneMigrationApplication ? "database" : member.form.onePer;
+  const { kind } = member.form;
+  const onePer = exclusiveReference(member.form, lane);
   const [first = member] = onePer ? registry.referrers(kind, onePer, member, member.spec[onePer]) : [];
   return first === member ? undefined : `A ${onePer} has one ${kind}, and this one's is ${pathOf(first)}. Remove one.`;
 };

@@ -1,3 +1,4 @@
+import { LONGEST_TIMER } from "../../forms/duration";
 import { LaneName } from "../../forms/types";
 import { asRefusal, Reason, Refusal } from "../refusal";
 import { expiring } from "../store/expiring";
@@ -27,8 +28,6 @@ export interface Executor<Detail> {
   /** Runs in the transaction that records a failure. */
   failed?(operation: Operation<Detail>): void;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function isFinished({ status }: Operation): boolean {
   return status === "succeeded" || status === "failed";
@@ -101,7 +100,7 @@ export class Operations {
     const { operationDelayMs, now } = this.core.settings;
     const wait = operationDelayMs > 0 ? operation.createdAt + operationDelayMs - now() : 0;
     if (wait > 0) {
-      this.timers.set(id, setTimeout(() => void this.schedule(id), Math.min(wait, LONGEST_TIMER_MS)).unref());
+      this.timers.set(id, setTimeout(() => void this.schedule(id), Math.min(wait, LONGEST_TIMER)).unref());
       return;
     }
     const run = this.run(operation).finally(() => this.running.delete(id));

@@ -93,10 +93,6 @@ function checkAssets({ artifacts }: Core, draft: Draft): void {
   if (assets?.singlePage && !artifacts.of(assets.bundle)?.files.some(({ path }) => path === "index.html")) {
     throw new Refusal("badSpec", "A single-page application needs index.html at the top of its assets.");
   }
-  const codeless = laneOf(draft.lane).codelessVersions;
-  if (codeless && assets?.runWorkerFirst && !(draft.spec.handlers as string[]).includes("fetch")) {
-    throw new Refusal("badSpec", "assets.runWorkerFirst needs the fetch handler.");
-  }
 }
 
 /** A queue has one consumer, but a v2 consumer may have one dead-letter queue in effect and another on the way. */

@@ -1,14 +1,13 @@
 import { formOf } from "../../forms/catalog";
 import { laneOf } from "../../forms/lanes";
-import { deploymentsNeeded, references } from "../../forms/spec";
+import { deploymentsNeeded, exclusiveReference, references } from "../../forms/spec";
 import { Address, describe, Draft, hostnameOf } from "./resource";
 
 /** The index of resources. Every rule is a look-up here, so that none gets slower as the Host fills. */
 export const TAG = {
   kind: (kind: string): string => `kind/${kind}`,
-  /** v2 has one set of names for all Forms. */
   address: ({ lane, space, kind, name }: Address): string =>
-    `address/${lane}/${space}/${laneOf(lane).wire === "v2" ? "" : kind}/${name}`,
+    `address/${lane}/${space}/${laneOf(lane).sharedNames ? "" : kind}/${name}`,
   nativeId: (id: string): string => `native/${id}`,
   /** Refers to this uid, in its spec or in the one still in effect. */
   holds: (uid: string): string => `holds/${uid}`,
@@ -52,7 +51,7 @@ export function targetsOf({ lane, space, kind, spec, targetNames }: Draft): (Add
 /** The things of which a resource must be the only holder. */
 export function claimsOf(resource: Draft): { tag: string; what: string }[] {
   const form = formOf(resource.kind);
-  const onePer = form.appliesMigrations && laneOf(resource.lane).oneMigrationApplication ? "database" : form.onePer;
+  const onePer = exclusiveReference(form, laneOf(resource.lane));
   const owner = onePer && targetsOf(resource).find(({ uid }) => uid === resource.spec[onePer]);
   const hostname = hostnameOf(resource);
   return [
