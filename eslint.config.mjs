@@ -15,22 +15,22 @@ const MAY_IMPORT = {
   cli: ["forms", "machine", "client", "lifecycle", "host", "staging"],
 };
 
-/** Packages that only the named folders may import. */
+/** Packages, as patterns, that only the named folders may import. */
 const RESERVED = {
-  cdktf: ["constructs"],
-  constructs: ["constructs"],
-  undici: ["client", "host"],
-  "node:http2": ["plugin"],
+  "cdktf|constructs|@cdktf": ["constructs"],
+  undici: ["client", "host", "plugin"],
+  "(node:)?http2": ["plugin"],
 };
 
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
-  const forbidden = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));
+  const folders = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));
+  const packages = Object.keys(RESERVED).filter((name) => !RESERVED[name].includes(folder));
+  const barred = [`(\\.\\./)+(${[...folders, "index"].join("|")})`, "\\.\\.(/\\.\\.)*$", ...packages].join("|");
+  // A selector's pattern cannot hold a slash.
+  const regex = `^(${barred})(/|$)`.replaceAll("/", "\\x2F");
+  const selector = `:matches(ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration, CallExpression[callee.name="require"]) > Literal[value=/${regex}/]`;
   const message = "See the import table in docs/architecture.md.";
-  const paths = Object.keys(RESERVED)
-    .filter((name) => !RESERVED[name].includes(folder))
-    .map((name) => ({ name, message }));
-  const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join("|")})(/|$)`, message }];
-  return { files: [`src/${folder}/**`], rules: { "no-restricted-imports": ["error", { paths, patterns }] } };
+  return { files: [`src/${folder}/**`], rules: { "no-restricted-syntax": ["error", { selector, message }] } };
 });
 
 export default typescript.config(

@@ -18,6 +18,10 @@ import { pick, State, text } from "./values";
 
 const JOURNALLED = ["construct_path", "revision_owner", "required_sensitive_vars", "secret_variables"];
 
+const OWN_NAME =
+  "This stack already has one under that name. If you renamed its construct, use movedFrom. If you are replacing it " +
+  "while a Worker binds it, the new one is made first, and needs another name.";
+
 /** Something that we cannot prove to be ours has the name. */
 class NameTaken extends Error {
   constructor(readonly holder: Resource) {
@@ -55,10 +59,11 @@ export async function create(session: Session, identity: Identity, planned: Stat
       supersede(session, desired, planned, undeclared);
       return made;
     } catch (error) {
+      if (!(error instanceof NameTaken)) throw error;
+      if (session.notes.dataUid(identity.form.kind, desired.space, name) === error.holder.uid)
+        throw new Error(OWN_NAME);
       // A revision that replaces one of the same content must stand beside it for a while.
-      const replacing =
-        error instanceof NameTaken && pinned === undefined && session.notes.holdsRevision(error.holder.uid);
-      if (!replacing) throw error;
+      if (pinned !== undefined || !session.notes.holdsRevision(error.holder.uid)) throw error;
     }
   }
 }

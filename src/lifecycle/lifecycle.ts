@@ -5,6 +5,7 @@ import { applyChange, applyCreate, applyDelete } from "./apply";
 import { Diagnostic, explain, label } from "./diagnostics";
 import { importResource } from "./import";
 import { Entry, readEntries } from "./journal";
+import { withOrigin } from "./origin";
 import { Plan, planChange, planCreate, touchesHost } from "./plan";
 import { refuseIfProtected } from "./protection";
 import { refresh } from "./refresh";
@@ -88,11 +89,12 @@ export class Lifecycle {
     return this.step(`Cannot ${action} ${subject}`, form, prior, async () => {
       if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
       if (planned) this.session.headStart.begin(planned);
-      const { state, error, warning } = await (planned === null
+      const { error, warning, ...applied } = await (planned === null
         ? applyDelete(this.session, form, prior!)
         : prior === null
           ? applyCreate(this.session, form, planned)
           : applyChange(this.session, form, prior, planned));
+      const state = prior ? applied.state : withOrigin(applied.state, this.session.client.settings.origin);
       if (error)
         return { state, diagnostics: [this.diagnostic("error", `Cannot ${action} ${subject}`, explain(error, form))] };
       return {

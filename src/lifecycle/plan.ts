@@ -33,6 +33,7 @@ export async function planCreate(session: Session, form: Form, written: State): 
     ...config,
     ...Object.fromEntries(fields),
     ...fill(["uid", ...IDENTITY_ATTRIBUTES, ...outcomeAttributes(form)], UNKNOWN),
+    ...("host_origin" in config && { host_origin: UNKNOWN }),
     name: plannedName(config),
     space: config.space ?? session.defaultSpace(),
   };
@@ -53,7 +54,13 @@ export async function planChange(session: Session, form: Form, prior: State, wri
   const differs = (name: string) => !isDeepStrictEqual(planned[name] ?? null, prior[name] ?? null);
   const repins = isUpdatable(form) || form.appliesMigrations;
   const replace = [
-    ...["name", "space", "secret_versions", ...(prior.offering === null ? [] : ["offering"])].filter(differs),
+    ...[
+      "name",
+      "space",
+      "secret_variables",
+      "secret_versions",
+      ...(prior.offering === null ? [] : ["offering"]),
+    ].filter(differs),
     ...changes.filter(({ field }) => !field.mutable && !form.appliesMigrations).map(({ attribute }) => attribute),
     ...(prior.relation_drift_reason !== null && !repins ? ["relation_drift_reason"] : []),
     ...(isStuckOnItsSource(session, form, prior, planned) ? ["failure_reason"] : []),

@@ -1,5 +1,6 @@
 import { Resource } from "../client/types";
 import { Form } from "../forms/types";
+import { refuseIfElsewhere, withOrigin } from "./origin";
 import { checked, outcomeOf } from "./outcome";
 import { Session } from "./session";
 import { absent, addressOf, refreshedState, specOf } from "./state";
@@ -12,6 +13,13 @@ export interface Refreshed {
 }
 
 export async function refresh(session: Session, form: Form, prior: State): Promise<Refreshed> {
+  const { origin } = session.client.settings;
+  const { state, warning } = await look(session, form, prior);
+  if (state === null) refuseIfElsewhere(prior, origin);
+  return { state: withOrigin(state, origin), warning };
+}
+
+async function look(session: Session, form: Form, prior: State): Promise<Refreshed> {
   const address = addressOf(form, prior);
   const operation = text(prior.pending_operation_id);
   if (operation !== undefined) return refreshPending(session, form, prior, operation);

@@ -114,6 +114,7 @@ export function resourceSchema(form: Form): Schema {
   const schema = schemas.get(form) ?? {
     ...all(EITHER, "name", "space", "offering"),
     ...all(COMPUTED, "uid", "offering_revision", ...IDENTITY_ATTRIBUTES),
+    ...(form.role === "identity" && { host_origin: COMPUTED }),
     ...statusSchema(form),
     ...localSchema(form),
     ...fieldsSchema(form.fields),

@@ -167,7 +167,7 @@ describe("Code.fromEntry", () => {
       'import page from "./page.html";',
       'import math from "./my math.wasm";',
       "const { exports } = await WebAssembly.instantiate(math);",
-      "class Router { fetch = (): Response => new Response(greet(page) + exports.add(1, 2)); queue() {} }",
+      "class Router { fetch = (): Response => new Response(greet(page) + exports.add(1, 2)); queue = () => {} }",
       "export default new Router();",
       "",
     ].join("\n"),
@@ -217,6 +217,7 @@ describe("Code.fromEntry", () => {
       { "worker.ts": 'export * from "./b";', "b.ts": Buffer.from('export const a = "é";', "latin1") },
       'b.ts" is not UTF-8',
     ],
+    ["an inherited handler", { "worker.ts": "export default new (class { fetch() {} })();" }, "inherits fetch"],
     ["no handler", { "worker.ts": "export const fetch = () => 1;" }, "none of the handlers"],
     [
       "code that throws as it loads",

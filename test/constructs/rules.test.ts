@@ -61,6 +61,7 @@ test.each([
   ["a wildcard domain", app({ domains: ["*.example.com"] }), "no wildcard"],
   ["one domain twice", app({ domains: ["a.example.com", "A.example.com."] }), 'domains lists "a.example.com" twice'],
   ["a binding that is a value", app({ bindings: { MODE: "live" } }), "Put plain values in vars"],
+  ["a canary that would drop the URL", app({ canaryPercent: 5, handlers: ["queue"] }), "set endpoint to false"],
   ["a canary share past 100", app({ canaryPercent: 101 }), "canaryPercent is 101"],
   [
     "a partial import id",

@@ -133,3 +133,17 @@ test("new resources take the first lane served, or the pinned one, and those in 
   await succeeds(project.destroy());
   expect(host.contents()).toEqual([]);
 });
+
+test("another Host's not-found drops nothing from state, while the same Host may change its address", async () => {
+  const [{ host, project }, other] = [await scenario(), await scenario()];
+  await project.deploy((stack) => coreForms(stack, project));
+  const state = project.state();
+
+  Object.assign(project.env, other.host.env);
+  expect(await failure(project.apply())).toMatch(/It was deployed to http.*Correct TAKOFORM_ENDPOINT/);
+  expect(project.state()).toEqual(state);
+  expect(other.host.contents()).toEqual([]);
+
+  Object.assign(project.env, host.env);
+  expect(await project.changes()).toEqual([]);
+});

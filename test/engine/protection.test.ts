@@ -47,6 +47,15 @@ test.each(ENGINES)(
   },
 );
 
+test("an unprotected database that a Worker binds is replaced only under another name", async () => {
+  const { project } = await scenario();
+  await project.deploy((stack) => site(stack, project, "Db", { deletionProtection: false }));
+  expect(await failure(project.apply("-replace=takoform_sqlite_database.Db"))).toContain("needs another name");
+
+  await project.deploy((stack) => site(stack, project, "Db", { deletionProtection: false, name: "fresh" }));
+  expect(project.state().Db.name).toBe("fresh");
+});
+
 test("a tainted database is not deleted either", async () => {
   const { host, project } = await scenario();
   await project.deploy((stack) => new SQLiteDatabase(stack, "Db"));

@@ -46,6 +46,12 @@ test("a missing value is named, and a new version label rotates the secret", asy
   expect(await project.changes()).toEqual([]);
   await project.deploy(withSecret(project, "2"));
   expect(served(host)).toBe("new");
+
+  project.env.API_KEY = "from another variable";
+  await project.deploy((stack) =>
+    coreForms(stack, project, { Version: { secrets: [{ name: "API_KEY", version: "2" }] } }),
+  );
+  expect(served(host)).toBe("from another variable");
 });
 
 test("earlier lanes are told the name alone", async () => {

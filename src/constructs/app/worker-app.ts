@@ -85,7 +85,7 @@ export class WorkerApp extends Construct implements IModuleWorker {
       versions: versions.filter(({ weight }) => weight > 0),
     });
 
-    if (props.endpoint ?? stable.handlers.includes(Handler.FETCH))
+    if (at(this, () => hasEndpoint(props, stable.handlers)))
       this.endpoint = new WorkerEndpoint(this, "Endpoint", attached);
     this.domains = this.each(
       "Domain",
@@ -179,6 +179,13 @@ export class WorkerApp extends Construct implements IModuleWorker {
 
 function domainKey(hostname: string): string {
   return Token.isUnresolved(hostname) ? hostname : hostname.toLowerCase().replace(/\.$/, "");
+}
+
+/** During a rollout the previous version's handlers are not known, and its address must not go unasked. */
+function hasEndpoint({ endpoint, canaryPercent }: WorkerAppProps, handlers: Handler[]): boolean {
+  const wanted = endpoint ?? handlers.includes(Handler.FETCH);
+  if (wanted || endpoint === false || canaryPercent === undefined) return wanted;
+  throw new Error("The new code has no fetch handler, and the previous version may. Add it, or set endpoint to false.");
 }
 
 /** Checks what no Form's construct will, and returns the canary's weight. */

@@ -53,6 +53,13 @@ export function exportedHandlers(artifact: LoadedArtifact): string[] {
     );
   }
   const handlers = HANDLERS.filter((handler) => typeof outcome.exported?.[handler] === "function");
+  const inherited = handlers.find((handler) => !Object.hasOwn(outcome.exported!, handler));
+  if (inherited) {
+    throw new Error(
+      `The default export inherits ${inherited}, and a Host only calls its own properties. ` +
+        `Write: export default { ${inherited}: (...args) => app.${inherited}(...args) }`,
+    );
+  }
   if (handlers.length > 0) return handlers;
   throw new Error(
     `The Worker has none of the handlers ${HANDLERS.join(", ")}. Write: export default { fetch(request, env) { … } }`,
