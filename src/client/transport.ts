@@ -67,7 +67,7 @@ export class Transport {
     const what = status >= 300 && status < 400 ? "a redirect, which is never followed" : "no Takoform error";
     return new ConnectionError(
       `${this.origin} answered ${method} ${path.split("?")[0]} with HTTP ${status} and ${what}.\n` +
-        "Check the endpoint, the token and any gateway in front of the Host, then deploy again.",
+        "Check the endpoint, the token and any gateway in front of the Host, then try again.",
       PASSING_STATUSES.includes(status),
       status,
     );
@@ -113,7 +113,7 @@ export class Transport {
     const untrusted = /CERT|SIGNATURE/.test(error.code ?? "");
     const repair = untrusted
       ? "If it has a private certificate authority, name that file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE."
-      : "Check that it is running and that the address is right, then deploy again.";
+      : "Check that it is running and that the address is right, then try again.";
     return new ConnectionError(`Cannot reach ${this.origin}: ${error.message || error.code}.\n${repair}`, !untrusted);
   }
 }

@@ -24,6 +24,7 @@ const V1BETA1: Lane = {
     moduleTypes: [...LOADABLE, "application/source-map+json"],
   },
   codelessVersions: false,
+  carriesSecrets: false,
   oneMigrationApplication: false,
   listsForms: false,
   forms: {
@@ -117,6 +118,7 @@ const V2: Lane = {
     moduleTypes: LOADABLE,
   },
   codelessVersions: true,
+  carriesSecrets: true,
   oneMigrationApplication: false,
   listsForms: false,
   forms: {

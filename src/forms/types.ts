@@ -107,6 +107,8 @@ export interface Lane {
   readonly codelessVersions: boolean;
   /** A database admits one live SQLiteMigrationApplication. */
   readonly oneMigrationApplication: boolean;
+  /** A request can carry the values of secrets. */
+  readonly carriesSecrets: boolean;
   /** `/forms` lists what is available in a space. */
   readonly listsForms: boolean;
   /** By kind, each carried `[version, digest]`. New resources take the first. */

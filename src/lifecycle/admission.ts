@@ -38,6 +38,15 @@ export async function plannedOffering(session: Session, identity: Identity, plan
   return chosen ? { offering: chosen.id, offering_revision: chosen.revision } : {};
 }
 
+/** Says so if a new resource names secrets whose values will not be sent. */
+export function unsentSecrets({ lane }: Identity, { required_sensitive_vars: names }: State): string | undefined {
+  if (lane.carriesSecrets || !Array.isArray(names) || names.length === 0) return undefined;
+  return (
+    `Lane ${lane.name} carries only the names ${names.filter(text).join(", ")}, so the Host must have their values from its ` +
+    "operator. To send them from your environment, deploy a new stack with hostApi set to v2."
+  );
+}
+
 export const NO_ADDRESS =
   "If the worker's deployment serves fetch, this Host cannot assign addresses. Use a WorkerCustomDomain " +
   "(on a WorkerApp: domains, with endpoint set to false).";

@@ -1,6 +1,6 @@
 import { ConnectionError, isRefusal, printable } from "../client/errors";
 import { Form } from "../forms/types";
-import { admit, plannedOffering } from "./admission";
+import { admit, plannedOffering, unsentSecrets } from "./admission";
 import { applyChange, applyCreate, applyDelete } from "./apply";
 import { Diagnostic, explain, label } from "./diagnostics";
 import { importResource } from "./import";
@@ -65,7 +65,7 @@ export class Lifecycle {
       );
       return {
         state,
-        diagnostics: warning ? [this.diagnostic("warning", `${label(form, prior)} needs repair`, warning)] : [],
+        diagnostics: this.warnings(`${label(form, prior)} needs repair`, warning),
       };
     });
   }
@@ -78,8 +78,14 @@ export class Lifecycle {
         return { state: null, diagnostics: [] };
       }
       if (prior === null) refuseIfProtected(replaced ?? {}, "replace it");
-      const { planned, replace } = await (prior ? this.planExisting(form, prior, config) : this.planNew(form, config));
-      return { state: planned, replace, diagnostics: [] };
+      const { planned, replace, warning } = await (prior
+        ? this.planExisting(form, prior, config)
+        : this.planNew(form, config));
+      return {
+        state: planned,
+        replace,
+        diagnostics: this.warnings(`${label(form, config)} gets no secret values`, warning),
+      };
     });
   }
 
@@ -142,19 +148,16 @@ export class Lifecycle {
   private async planNew(form: Form, config: State): Promise<Plan> {
     const planned = await planCreate(this.session, form, config);
     this.session.notes.planned(config);
-    const check = async () => {
+    const check = async (): Promise<Plan> => {
       const identity = await this.session.client.identityFor(form);
       this.session.foresight.support(config, identity.lane);
       const [offering] = await Promise.all([
         plannedOffering(this.session, identity, planned),
         admit(this.session, identity, config, planned),
       ]);
-      return offering;
+      return { planned: { ...planned, ...offering }, replace: [], warning: unsentSecrets(identity, planned) };
     };
-    return {
-      planned: { ...planned, ...(await check().catch(this.unlessReported({}))) },
-      replace: [],
-    };
+    return check().catch(this.unlessReported({ planned, replace: [] }));
   }
 
   private async planExisting(form: Form, prior: State, config: State): Promise<Plan> {
@@ -188,6 +191,10 @@ export class Lifecycle {
     } catch (error) {
       return { state: kept, diagnostics: [this.diagnostic("error", summary, explain(error, form))] };
     }
+  }
+
+  private warnings(summary: string, detail: string | undefined): Diagnostic[] {
+    return detail ? [this.diagnostic("warning", summary, detail)] : [];
   }
 
   private diagnostic(severity: Diagnostic["severity"], summary: string, detail: string): Diagnostic {

@@ -16,6 +16,7 @@ export interface Plan {
   readonly planned: State;
   /** The attributes whose change forces a replacement. */
   readonly replace: readonly string[];
+  readonly warning?: string;
 }
 
 /** Whether applying a plan takes a call to the Host. */

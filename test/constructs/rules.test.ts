@@ -62,6 +62,12 @@ test.each([
   ["one domain twice", app({ domains: ["a.example.com", "A.example.com."] }), 'domains lists "a.example.com" twice'],
   ["a binding that is a value", app({ bindings: { MODE: "live" } }), "Put plain values in vars"],
   ["a canary that would drop the URL", app({ canaryPercent: 5, handlers: ["queue"] }), "set endpoint to false"],
+  ["a secret given as a Python dict", app({ secrets: [{ name: "KEY", from_env: "OTHER" }] }), /"from_env".*use Secret/],
+  [
+    "a consumer given as a Python dict",
+    app({ consumers: [{ max_batch_size: 25 }] }),
+    /"max_batch_size".*use ConsumerOptions/,
+  ],
   ["a canary share past 100", app({ canaryPercent: 101 }), "canaryPercent is 101"],
   [
     "a partial import id",

@@ -57,8 +57,9 @@ test("a missing value is named, and a new version label rotates the secret", asy
 test("earlier lanes are told the name alone", async () => {
   const { host, project, proxy } = await scenario();
   project.env.STRIPE_KEY = VALUE;
-  await project.deploy(withSecret(project));
+  const { text } = await project.deploy(withSecret(project));
 
+  expect(text).toMatch(/Warning: .* gets no secret values.*only the names API_KEY.*hostApi set to v2/);
   expect(host.contents().find(({ kind }) => kind === "WorkerVersion").spec.requiredSensitiveVars).toEqual(["API_KEY"]);
   expect(proxy.requests.filter(({ body }) => body.includes("sk_live_51"))).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { Construct } from "constructs";
 import { TOTAL_WEIGHT } from "../../forms/catalog";
 import { show } from "../../forms/grammars";
 import { sha256 } from "../../forms/json";
-import { at } from "../core/errors";
+import { at, refuseSnakeCase } from "../core/errors";
 import { Member, Registry } from "../core/registry";
 import { TakoformResource } from "../core/resource";
 import { placementOf } from "../core/resource-props";
@@ -189,7 +189,8 @@ function hasEndpoint({ endpoint, canaryPercent }: WorkerAppProps, handlers: Hand
 }
 
 /** Checks what no Form's construct will, and returns the canary's weight. */
-function checkProps({ code, canaryPercent }: WorkerAppProps): number | undefined {
+function checkProps({ code, consumers, canaryPercent }: WorkerAppProps): number | undefined {
+  refuseSnakeCase("consumers", consumers, "ConsumerOptions");
   if (!code) throw new Error('code is required, such as Code.fromEntry("src/worker.ts").');
   if (canaryPercent === undefined) return undefined;
   const weight = (canaryPercent * TOTAL_WEIGHT) / 100;

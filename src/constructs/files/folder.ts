@@ -28,7 +28,7 @@ export interface FolderFile {
 /** Reads the files to publish from a folder, in an order that is the same everywhere. */
 export function readFolder(construct: IConstruct, folder: string): FolderFile[] {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Error(`There is no folder ${resolve(folder)}. Build it first, or correct the path.`);
+    throw new Error(`There is no folder ${resolve(folder)}. Create or build it, or correct the path.`);
   }
   const root = realpathSync(folder);
   const ignoreFile = join(root, IGNORE_FILE);

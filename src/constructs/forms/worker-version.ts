@@ -1,4 +1,5 @@
 import { Construct } from "constructs";
+import { at, refuseSnakeCase } from "../core/errors";
 import { ITakoformReference, referenceByName } from "../core/reference";
 import { TakoformResource } from "../core/resource";
 import { RevisionProps } from "../core/resource-props";
@@ -122,6 +123,7 @@ export class WorkerVersion extends TakoformResource implements IWorkerVersion {
       secretVersions: Object.fromEntries(secrets.flatMap(({ name, version }) => (version ? [[name, version]] : []))),
     };
     super(scope, id, "WorkerVersion", filled);
+    at(this, () => refuseSnakeCase("secrets", secrets, "Secret"));
   }
 
   get versionName(): string {
