@@ -1,4 +1,5 @@
 // Each interface, lane and engine at several sizes, on the local Host with no added delay. See docs/performance.md.
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { LANES } from "../src/forms/lanes";
@@ -102,6 +103,7 @@ const TABLES = {
         const size = { workers, assets: 0 };
         const project = new Project(settings).install();
         project.write({ ...codeFiles(size), "main.js": constructsApp(size), "main.py": pythonApp(size) });
+        symlinkSync(join(ROOT, "node_modules", "esbuild"), project.path("node_modules", "esbuild"));
         const takoform = (...args) => timed("node", [join(ROOT, "bin", "takoform"), ...args, "--skip-synth"], project);
         const python = values.python ? await timed(values.python, ["main.py"], project) : "";
         const synth = await timed("node", ["main.js"], project);
