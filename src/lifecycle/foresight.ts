@@ -3,11 +3,10 @@ import { BULK_CONCURRENCY } from "../client/concurrently";
 import { HostClient } from "../client/host-client";
 import { Memo, unattended } from "../client/memo";
 import { Address, Resource } from "../client/types";
-import { formOf } from "../forms/catalog";
 import { defaultIdentity } from "../forms/identity";
-import { references } from "../forms/spec";
 import { Lane } from "../forms/types";
 import { Declaration, Declarations } from "./declared";
+import { targetsOf } from "./targets";
 import { State } from "./values";
 
 /**
@@ -53,9 +52,8 @@ export class Foresight {
     void this.reads.get(key, async () => {
       const resource = await this.limit(() => this.read(address));
       // The revisions in use are not the declared ones when the code has changed.
-      for (const { kind, name } of resource ? references(address.identity.form, resource.spec) : []) {
-        const identity = defaultIdentity(formOf(kind), address.identity.lane);
-        if (identity?.form.role === "revision") this.readAhead({ identity, space: address.space, name });
+      for (const target of resource ? targetsOf(address, resource.spec) : []) {
+        if (target.identity.form.role === "revision") this.readAhead(target);
       }
       return resource;
     });

@@ -2,14 +2,14 @@ import pLimit from "p-limit";
 import { BULK_CONCURRENCY } from "../client/concurrently";
 import { unattended } from "../client/memo";
 import { Address } from "../client/types";
-import { formOf, isUpdatable } from "../forms/catalog";
-import { defaultIdentity } from "../forms/identity";
+import { isUpdatable } from "../forms/catalog";
 import { references } from "../forms/spec";
 import { Spec } from "../forms/types";
 import { Declaration } from "./declared";
 import { payloadOf } from "./payload";
 import type { Session } from "./session";
 import { fenceOf, specOf } from "./state";
+import { targetsOf } from "./targets";
 import { holdsUnknown, State } from "./values";
 
 /** With more mutations than this under way, Terraform is likely to have others queued. */
@@ -41,12 +41,12 @@ export class HeadStart {
   }
 
   /** The revisions that a resource stops using, if Terraform has the room to delete them at once. */
-  freedBy({ identity: { form, lane }, space }: Address, was: Spec, now: Spec = {}): Address[] {
-    const kept = references(form, now).map(({ name }) => name);
-    return (this.session.running > QUIET ? [] : references(form, was)).flatMap(({ kind, name }) => {
-      const identity = defaultIdentity(formOf(kind), lane);
-      return identity?.form.role === "revision" && !kept.includes(name) ? [{ identity, space, name }] : [];
-    });
+  freedBy(address: Address, was: Spec, now: Spec = {}): Address[] {
+    if (this.session.running > QUIET) return [];
+    const kept = references(address.identity.form, now).map(({ name }) => name);
+    return targetsOf(address, was).filter(
+      ({ identity, name }) => identity.form.role === "revision" && !kept.includes(name),
+    );
   }
 
   private async anticipate({ form, config, space, name }: Declaration, step: State): Promise<void> {

@@ -1,11 +1,9 @@
 import { Address, Call } from "../client/types";
-import { formOf } from "../forms/catalog";
-import { defaultIdentity } from "../forms/identity";
-import { references } from "../forms/spec";
 import { Identity, Spec } from "../forms/types";
 import { localArtifact } from "./authoring";
 import { Session } from "./session";
 import { specOf } from "./state";
+import { targetsOf } from "./targets";
 import { isUnknown, State } from "./values";
 
 export interface Payload {
@@ -15,7 +13,7 @@ export interface Payload {
 }
 
 export function payloadOf(session: Session, identity: Identity, planned: State): Payload {
-  const { form, lane } = identity;
+  const { form } = identity;
   const artifact = form.artifact && localArtifact(form, planned, session.options.directory);
   if (artifact) {
     const { spec, upload } = session.wire({ identity }).locate(artifact);
@@ -23,9 +21,9 @@ export function payloadOf(session: Session, identity: Identity, planned: State):
   }
   const spec = Object.fromEntries(Object.entries(specOf(form, planned)).filter(([, value]) => !isUnknown(value)));
   const space = planned.space as string;
-  const targets = references(form, spec).flatMap(({ kind, name }) => {
-    const [uid, target] = [session.notes.dataUid(kind, space, name), defaultIdentity(formOf(kind), lane)];
-    return uid && target ? [{ identity: target, space, name, uid }] : [];
+  const targets = targetsOf({ identity, space }, spec).flatMap((target) => {
+    const uid = session.notes.dataUid(target.identity.form.kind, space, target.name);
+    return uid ? [{ ...target, uid }] : [];
   });
   return { spec, precede: (call) => Promise.all(targets.map((target) => refuseIfReplaced(session, target, call))) };
 }
