@@ -61,7 +61,7 @@ function storeSettings(
   options: HostOptions,
   variable: (name: string) => string | undefined,
 ): StoreSettings | undefined {
-  const base = (label: string, text?: string) => text && secureUrl(label, text).href.replace(/\/$/, "");
+  const base = (label: string, text?: string) => text && baseUrlOf(label, text);
   const url = base("The artifact store", options.artifactStore ?? variable("TAKOFORM_ARTIFACT_STORE"));
   const publicUrl =
     base("The artifacts' public URL", options.artifactPublicUrl ?? variable("TAKOFORM_ARTIFACT_PUBLIC_URL")) ?? url;
@@ -69,6 +69,11 @@ function storeSettings(
   const sessionToken = variable("AWS_SESSION_TOKEN");
   const credentials = accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
   return publicUrl ? { url, publicUrl, region: variable("AWS_REGION"), credentials } : undefined;
+}
+
+/** The one spelling of a URL that paths are added to. A manifest's digest covers its URLs, so the spelling matters. */
+export function baseUrlOf(label: string, text: string): string {
+  return secureUrl(label, text).href.replace(/\/$/, "");
 }
 
 /** Parses a URL that credentials may be sent to. It is never shown whole, since it may hold a password. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { resolveSettings } from "../../client/settings";
+import { baseUrlOf } from "../../client/settings";
 import { heldLayout } from "../../client/v2/store";
 import { artifactProblems, contentDigest, LocalArtifact } from "../../forms/artifact";
 import { laneOf } from "../../forms/lanes";
@@ -32,11 +32,9 @@ export async function run(names: string[], flags: Flags): Promise<void> {
   );
 }
 
-/** A manifest's digest covers its URLs, so the base must be spelt as a deploy will spell it. No Host is contacted. */
-function publicUrlOf(artifactPublicUrl: string): string {
-  const { store } = resolveSettings({ endpoint: "http://localhost", artifactPublicUrl }, {});
-  if (!store?.publicUrl) throw new Error("--base-url is empty. Write it as https://files.example/artifacts.");
-  return store.publicUrl;
+function publicUrlOf(text: string): string {
+  if (!text) throw new Error("--base-url is empty. Write it as https://files.example/artifacts.");
+  return baseUrlOf("The artifacts' public URL", text);
 }
 
 function write(artifact: LocalArtifact, baseUrl: string, out: string): { kind: string; url: string; sha256: string } {
