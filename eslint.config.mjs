@@ -8,7 +8,7 @@ const MAY_IMPORT = {
   machine: [],
   client: ["forms"],
   lifecycle: ["forms", "client", "staging"],
-  plugin: ["forms", "machine", "lifecycle"],
+  plugin: ["forms", "machine", "client", "lifecycle"],
   staging: ["forms"],
   constructs: ["forms", "machine", "staging"],
   host: ["forms", "machine"],

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { CONNECTIONS } from "./dispatcher";
+import { CONNECTIONS } from "./connections";
 
 /** Bulk work leaves some connections for the requests that Terraform is waiting on. */
 export const BULK_CONCURRENCY = CONNECTIONS - 8;

@@ -3,6 +3,7 @@ import { FORMS } from "../forms/catalog";
 import { defaultIdentity } from "../forms/identity";
 import { LANES } from "../forms/lanes";
 import { Form, Identity, Lane } from "../forms/types";
+import { Connections } from "./connections";
 import { ConnectionError, notServed, printable } from "./errors";
 import { FormRefWire } from "./formref/wire";
 import { unattended } from "./memo";
@@ -28,6 +29,7 @@ export class HostClient {
   constructor(
     readonly settings: HostSettings,
     private readonly timing: Timing = TIMING,
+    private readonly connections = new Connections(),
   ) {
     setMaxListeners(0, this.signal);
     this.hide(settings.token);
@@ -89,10 +91,15 @@ export class HostClient {
     return this.safeText(message).split("\n").map(cut).join("\n");
   }
 
-  /** Abandons every request, and refuses new ones. */
-  async stop(): Promise<void> {
+  /** Abandons every request, and refuses new ones. The connections stay open for another client. */
+  abandon(): void {
     this.stopper.abort(new Error("The deploy was interrupted. Deploy again to go on."));
-    await Promise.all([...this.transports.values()].map((transport) => transport.close()));
+  }
+
+  /** The same, and ends even the requests that still wait for a connection. */
+  async stop(): Promise<void> {
+    this.abandon();
+    await this.connections.cut();
   }
 
   private async chooseLane(): Promise<Lane> {
@@ -121,7 +128,7 @@ export class HostClient {
 
   private transportTo(origin: string): Transport {
     const token = origin === this.settings.origin ? this.settings.token : undefined;
-    const transport = this.transports.get(origin) ?? new Transport(origin, this.timing, token);
+    const transport = this.transports.get(origin) ?? new Transport(origin, this.timing, this.connections, token);
     this.transports.set(origin, transport);
     return transport;
   }

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { Dispatcher } from "undici";
-import { createDispatcher } from "./dispatcher";
+import { Connections } from "./connections";
 import { ConnectionError, ProtocolError } from "./errors";
 import { Retrier, Timing } from "./retry";
 
@@ -29,11 +29,11 @@ export interface Reply {
 /** Single HTTP exchanges with one origin. */
 export class Transport {
   readonly retrier: Retrier;
-  private dispatcher?: Dispatcher;
 
   constructor(
     readonly origin: string,
     private readonly timing: Timing,
+    private readonly connections: Connections,
     private readonly token?: string,
   ) {
     this.retrier = new Retrier(timing);
@@ -42,7 +42,7 @@ export class Transport {
   /** Makes one attempt. Any status is a reply. */
   async send(request: Request, signal: AbortSignal): Promise<Reply> {
     signal.throwIfAborted();
-    const dispatcher = (this.dispatcher ??= createDispatcher(this.origin.startsWith("https:")));
+    const dispatcher = this.connections.to(this.origin);
     const limit =
       this.timing.attempt + (typeof request.body === "object" ? request.body.size / BYTES_PER_MILLISECOND : 0);
     const attempt = new AbortController();
@@ -71,10 +71,6 @@ export class Transport {
       PASSING_STATUSES.includes(status),
       status,
     );
-  }
-
-  async close(): Promise<void> {
-    await this.dispatcher?.destroy();
   }
 
   private async exchange(dispatcher: Dispatcher, request: Request, signal: AbortSignal): Promise<Reply> {

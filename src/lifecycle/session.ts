@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { Connections } from "../client/connections";
 import { HostClient } from "../client/host-client";
 import { Timing } from "../client/retry";
 import { HostOptions, resolveSettings } from "../client/settings";
@@ -24,9 +25,10 @@ export interface SessionOptions extends HostOptions {
   readonly dataFolder: string;
   readonly environment: Readonly<Record<string, string | undefined>>;
   readonly timing?: Timing;
+  readonly connections?: Connections;
 }
 
-/** What all resources of one provider share for the length of one plugin process. */
+/** What all resources of one provider share for the length of one start of the plugin. */
 export class Session {
   readonly client: HostClient;
   readonly journal: Journal;
@@ -40,7 +42,7 @@ export class Session {
   private declared?: Declarations;
 
   constructor(readonly options: SessionOptions) {
-    this.client = new HostClient(resolveSettings(options, options.environment), options.timing);
+    this.client = new HostClient(resolveSettings(options, options.environment), options.timing, options.connections);
     const { origin, space } = this.client.settings;
     this.journal = new Journal(options.dataFolder, origin);
     this.notes = new Notes(options.dataFolder, `plan-${sha256(`${origin}/${space}`).slice(0, 16)}.json`);
@@ -100,6 +102,7 @@ export class Session {
 
   /** Terraform has ended the plugin normally. */
   close(): void {
+    this.client.abandon();
     this.journal.close();
     this.notes.close();
   }

@@ -1,3 +1,4 @@
+import { Connections } from "../client/connections";
 import { FORMS } from "../forms/catalog";
 import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
@@ -24,17 +25,18 @@ export type Methods = Readonly<Record<string, (request: Request) => Promise<obje
 const SEVERITY = { error: 1, warning: 2 };
 
 /** Terraform's Provider service. */
-export function providerMethods(lifecycle: Lifecycle): Methods {
+export function providerMethods(lifecycle: Lifecycle, connections: Connections): Methods {
+  const folder = dataFolder();
   return {
     GetProviderSchema: async () => providerSchemas(),
     ValidateProviderConfig: async () => ({}),
     ValidateResourceConfig: async (request) =>
-      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!, dataFolder())),
+      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!, folder)),
 
     async ConfigureProvider(request) {
       const config = decodeValue(request.config)!;
       // A setting that is not known yet must not fall back to the environment, which may name another Host.
-      return holdsUnknown(config) ? {} : reply(await lifecycle.configure(sessionOptions(config)));
+      return holdsUnknown(config) ? {} : reply(await lifecycle.configure({ ...sessionOptions(config), connections }));
     },
 
     UpgradeResourceState: async (request) =>

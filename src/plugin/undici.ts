@@ -10,3 +10,4 @@ Object.assign(require("undici/lib/dispatcher/dispatcher").prototype, {
 
 // Its HTTP parser is Wasm, and optimising that takes more processor time than a command spends in it.
 setFlagsFromString("--liftoff-only");
+setFlagsFromString("--no-opt");

@@ -6,4 +6,34 @@ fi
 # Node reads this file at every start. The plugin reads it only before an HTTPS request.
 if [ -f "${NODE_EXTRA_CA_CERTS:-}" ]; then export TAKOFORM_CA_CERTS="$NODE_EXTRA_CA_CERTS"; fi
 unset NODE_EXTRA_CA_CERTS
+
+# One Node process serves all the starts of one Terraform process, and each launcher stands in for it: see resident.ts.
+# Containers that share a temporary folder have the same pids, but not the same namespace.
+folder="${TMPDIR:-/tmp}/takoform-plugin-$PPID$(readlink /proc/self/ns/pid 2>/dev/null)"
+if [ ! -e "$folder" ] && { mkdir -m 700 "$folder" && mkfifo "$folder/output"; } 2>/dev/null; then
+  exec 3<>"$folder/output"
+  node takoform/plugin/main.cjs "$folder" "$PPID" >&3 2>&3 &
+fi
+
+claim() (
+  set -C
+  printf %s "${PLUGIN_CLIENT_CERT:-}" >"$folder/caller"
+)
+
+if [ -O "$folder" ] && [ ! -L "$folder" ] && [ -p "$folder/output" ] && claim 2>/dev/null; then
+  trap '' INT TERM
+  # Opened like this, a pipe that nobody writes to ends at once.
+  exec 3<>"$folder/output" <"$folder/output" 3>&-
+  offered=
+  while IFS= read -r line; do
+    case $line in
+      '1|6|'*) offered=yes && printf '%s\n' "$line" ;;
+      released) exec rm "$folder/caller" ;;
+      *) printf '%s\n' "$line" >&2 ;;
+    esac
+  done
+  if [ -n "$offered" ]; then exit 1; fi
+fi
+
+# That process is busy, as with a second provider block, or it is gone.
 exec node takoform/plugin/main.cjs

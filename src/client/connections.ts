@@ -9,7 +9,24 @@ export const CONNECTIONS = 48;
 const CA_VARIABLES = ["TAKOFORM_CA_CERTS", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
 
 /** Kept-alive connections that follow HTTPS_PROXY, NO_PROXY and the usual CA settings, and never a redirect. */
-export function createDispatcher(secure: boolean): Dispatcher {
+export class Connections {
+  private readonly dispatchers = new Map<string, Dispatcher>();
+
+  to(origin: string): Dispatcher {
+    const dispatcher = this.dispatchers.get(origin) ?? createDispatcher(origin.startsWith("https:"));
+    this.dispatchers.set(origin, dispatcher);
+    return dispatcher;
+  }
+
+  /** Cuts them all, those that are still being made too. */
+  async cut(): Promise<void> {
+    const dispatchers = [...this.dispatchers.values()];
+    this.dispatchers.clear();
+    await Promise.all(dispatchers.map((dispatcher) => dispatcher.destroy()));
+  }
+}
+
+function createDispatcher(secure: boolean): Dispatcher {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- most starts of the plugin make no request
   const { EnvHttpProxyAgent } = require("undici") as typeof import("undici");
   const ca = secure ? CA_VARIABLES.flatMap(readAuthorities) : [];

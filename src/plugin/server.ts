@@ -1,0 +1,60 @@
+import { X509Certificate } from "node:crypto";
+import { once } from "node:events";
+import { createSecureServer, ServerHttp2Session } from "node:http2";
+import { AddressInfo } from "node:net";
+import type { TLSSocket } from "node:tls";
+import { Connections } from "../client/connections";
+import { Lifecycle } from "../lifecycle/lifecycle";
+import { createCertificate } from "./certificate";
+import { answer } from "./grpc";
+import { providerMethods } from "./provider";
+
+/** How this process stands to Terraform. */
+export interface Tenure {
+  /** Says whether a certificate is that of the Terraform that is to be served now. */
+  admits(caller: X509Certificate): boolean;
+  /** Terraform has ended one start of the plugin normally. */
+  release(handshake: string): void;
+}
+
+/** Serves Terraform and nobody else: a caller must hold the key to its certificate. Gives the handshake's line. */
+export async function serve(tenure: Tenure): Promise<string> {
+  const connections = new Connections();
+  const { key, certificate } = createCertificate();
+  const server = createSecureServer({
+    key,
+    cert: new X509Certificate(certificate).toString(),
+    // The caller's certificate is compared with Terraform's below. Naming an authority would make Node load all its own.
+    ca: [],
+    requestCert: true,
+    rejectUnauthorized: false,
+    maxSessionMemory: 256,
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address() as AddressInfo;
+  const handshake = `1|6|tcp|127.0.0.1:${port}|grpc|${certificate.toString("base64").replace(/=+$/, "")}\n`;
+  server.on("session", (session) => {
+    session.on("error", () => undefined);
+    const caller = (session.socket as TLSSocket).getPeerX509Certificate();
+    if (!caller || !tenure.admits(caller)) return session.destroy();
+    attend(session, connections, () => tenure.release(handshake));
+  });
+  return handshake;
+}
+
+/** One start of the plugin. It has nothing from an earlier one but open connections. */
+function attend(session: ServerHttp2Session, connections: Connections, release: () => void): void {
+  const lifecycle = new Lifecycle();
+  // Terraform has died. Nothing could record a further mutation, so none is made.
+  const abandon = () => process.exit(1);
+  const methods = {
+    ...providerMethods(lifecycle, connections),
+    async Shutdown() {
+      lifecycle.close();
+      session.off("close", abandon);
+      release();
+      return {};
+    },
+  };
+  session.on("stream", (stream, headers) => answer(methods, headers[":path"]!, stream)).once("close", abandon);
+}
