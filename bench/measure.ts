@@ -1,25 +1,31 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { start, succeeds } from "../test/support/programs";
 
-function descendants(pid) {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").split(" "),
-  );
-  return children.filter(Boolean).flatMap((child) => [child, ...descendants(child)]);
+/** The fields of a process's `stat` after its name, or none once it has ended. */
+function statOf(pid) {
+  return read(pid, "stat").split(") ").at(-1).split(" ");
+}
+
+function read(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
 }
 
 function peakMegabytes(pid) {
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
+  return Number(/VmHWM:\s*(\d+)/.exec(read(pid, "status"))?.[1] ?? 0) / 1024;
 }
 
 /** User and system time, which Linux counts in hundredths of a second. */
 function cpuSeconds(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return (Number(fields[11]) + Number(fields[12])) / 100;
+  const fields = statOf(pid);
+  return (Number(fields[11]) + Number(fields[12])) / 100 || 0;
 }
 
 /**
- * Times a command, which must succeed. Of the processes that it starts, it samples the largest one's peak memory and
+ * Times a command, which must succeed. Of the other processes in its group, it samples the largest one's peak memory and
  * the CPU time of all. Linux only.
  */
 export async function measure(command, args, options) {
@@ -27,14 +33,13 @@ export async function measure(command, args, options) {
   const { child, done } = start(command, args, options);
   const cpu = new Map();
   let megabytes = 0;
+  const inGroup = new Map([[String(child.pid), false]]);
   const sampler = setInterval(() => {
-    try {
-      for (const pid of descendants(child.pid)) {
-        megabytes = Math.max(megabytes, peakMegabytes(pid));
-        cpu.set(pid, cpuSeconds(pid));
-      }
-    } catch {
-      // A process ended while it was being looked at.
+    for (const pid of readdirSync("/proc").filter(Number)) {
+      if (!inGroup.has(pid)) inGroup.set(pid, Number(statOf(pid)[2]) === child.pid);
+      if (!inGroup.get(pid)) continue;
+      megabytes = Math.max(megabytes, peakMegabytes(pid));
+      cpu.set(pid, Math.max(cpu.get(pid) ?? 0, cpuSeconds(pid)));
     }
   }, 50);
   await succeeds(done).finally(() => clearInterval(sampler));

@@ -44,16 +44,20 @@ export class Api {
     return unlessAbsent(this.call({ method: "GET", path }, signal));
   }
 
+  /** A GET of what the Host supports, which is asked once a command. */
+  describe(path: string, signal: AbortSignal): Promise<unknown> {
+    return this.transport.description(path, async () => (await this.call({ method: "GET", path }, signal)).json);
+  }
+
   /** A lane's discovery document, or why the Host does not serve the lane. */
-  async discover(lane: string, signal: AbortSignal): Promise<{ json: unknown } | { refusal: string }> {
+  discover(lane: string, signal: AbortSignal): Promise<{ json: unknown } | { refusal: string }> {
     const path = `/.well-known/takoform/${lane}`;
-    try {
-      return await this.call({ method: "GET", path }, signal);
-    } catch (error) {
+    const refusal = (error: unknown) => {
       const status = error instanceof HostError ? error.facts.status : (error as ConnectionError).status;
       if (status === 404 || status === 410) return { refusal: `${path} answers ${status}` };
       throw error;
-    }
+    };
+    return this.transport.description(path, () => this.call({ method: "GET", path }, signal).catch(refusal));
   }
 
   /** The path of an advertised URL. Any other origin is refused, so that the token stays with this one. */

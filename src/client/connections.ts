@@ -3,7 +3,7 @@ import { createSecureContext, rootCertificates } from "node:tls";
 import type { Dispatcher } from "undici";
 
 /** The most connections to one origin. */
-export const CONNECTIONS = 48;
+export const CONNECTIONS = 100;
 
 /** The plugin's launcher moves NODE_EXTRA_CA_CERTS to the first of these, to spare Node reading it at each start. */
 const CA_VARIABLES = ["TAKOFORM_CA_CERTS", "NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];

@@ -3,7 +3,7 @@ import { FORMS } from "../forms/catalog";
 import { defaultIdentity } from "../forms/identity";
 import { LANES } from "../forms/lanes";
 import { Form, Identity, Lane } from "../forms/types";
-import { Connections } from "./connections";
+import { Commons } from "./commons";
 import { ConnectionError, notServed, printable } from "./errors";
 import { FormRefWire } from "./formref/wire";
 import { unattended } from "./memo";
@@ -18,7 +18,7 @@ import { pollPause } from "./wait";
 /** The most of one line that a message shows. */
 const LONGEST_LINE = 2000;
 
-/** One Host, for the length of one command. It makes no request until it is asked something. */
+/** One Host, for at most one command. It makes no request until it is asked something. */
 export class HostClient {
   private readonly stopper = new AbortController();
   private readonly transports = new Map<string, Transport>();
@@ -29,7 +29,7 @@ export class HostClient {
   constructor(
     readonly settings: HostSettings,
     private readonly timing: Timing = TIMING,
-    private readonly connections = new Connections(),
+    private readonly commons = new Commons(),
   ) {
     setMaxListeners(0, this.signal);
     this.hide(settings.token);
@@ -99,7 +99,7 @@ export class HostClient {
   /** The same, and ends even the requests that still wait for a connection. */
   async stop(): Promise<void> {
     this.abandon();
-    await this.connections.cut();
+    await this.commons.connections.cut();
   }
 
   private async chooseLane(): Promise<Lane> {
@@ -128,7 +128,7 @@ export class HostClient {
 
   private transportTo(origin: string): Transport {
     const token = origin === this.settings.origin ? this.settings.token : undefined;
-    const transport = this.transports.get(origin) ?? new Transport(origin, this.timing, this.connections, token);
+    const transport = this.transports.get(origin) ?? new Transport(origin, this.timing, this.commons, token);
     this.transports.set(origin, transport);
     return transport;
   }

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { Dispatcher } from "undici";
-import { Connections } from "./connections";
+import { Commons } from "./commons";
 import { ConnectionError, ProtocolError } from "./errors";
 import { Retrier, Timing } from "./retry";
 
@@ -33,7 +33,7 @@ export class Transport {
   constructor(
     readonly origin: string,
     private readonly timing: Timing,
-    private readonly connections: Connections,
+    private readonly commons: Commons,
     private readonly token?: string,
   ) {
     this.retrier = new Retrier(timing);
@@ -42,7 +42,7 @@ export class Transport {
   /** Makes one attempt. Any status is a reply. */
   async send(request: Request, signal: AbortSignal): Promise<Reply> {
     signal.throwIfAborted();
-    const dispatcher = this.connections.to(this.origin);
+    const dispatcher = this.commons.connections.to(this.origin);
     const limit =
       this.timing.attempt + (typeof request.body === "object" ? request.body.size / BYTES_PER_MILLISECOND : 0);
     const attempt = new AbortController();
@@ -60,6 +60,11 @@ export class Transport {
       clearTimeout(timer);
       signal.removeEventListener("abort", abort);
     }
+  }
+
+  /** Asks once a command what the server, at this path, says of itself to this caller. */
+  description<T>(path: string, ask: () => Promise<T>): Promise<T> {
+    return this.commons.description(JSON.stringify([this.origin, this.token, path]), ask);
   }
 
   /** The error for a reply that is neither a success nor in the protocol's own words. */

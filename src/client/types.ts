@@ -67,8 +67,8 @@ export interface Call {
   readonly signal: AbortSignal;
   /** Reads the resource's secret values. Only a wire that carries them calls it. */
   readonly secrets?: () => Record<string, string>;
-  /** Revisions that are likely to be deleted right after this mutation, which stops using them. */
-  readonly frees?: readonly Address[];
+  /** Runs as an update or a delete goes out, on a wire that has `expectDelete`. */
+  readonly sending?: () => void;
 }
 
 /** One lane of one Host. */
@@ -92,6 +92,8 @@ export interface Wire {
   prepareCreate(desired: Desired, call: Call): Promise<CreateRequest>;
   create(address: Address, request: CreateRequest, call: Call): Promise<Progress>;
   update(fence: Fence, spec: Spec, call: Call): Promise<Progress>;
+  /** Starts the read that a delete needs, on a wire whose deletes need one. It counts only if the delete follows at once. */
+  expectDelete?(address: Address): void;
   delete(fence: Fence, call: Call): Promise<Progress>;
   poll(address: Address, operation: string, call: Call): Promise<Progress>;
 }

@@ -6,12 +6,13 @@ import { Address, Resource } from "../client/types";
 import { defaultIdentity } from "../forms/identity";
 import { Lane } from "../forms/types";
 import { Declaration, Declarations } from "./declared";
+import { Notes } from "./notes";
 import { targetsOf } from "./targets";
 import { State } from "./values";
 
 /**
  * During a plan, asks the Host early for what Terraform, which walks the graph a level at a time, is about to need. A
- * wrong guess costs a request, and an answer serves once, within this process.
+ * wrong guess costs a request, and an answer serves once, within this start of the plugin.
  */
 export class Foresight {
   private readonly limit = pLimit(BULK_CONCURRENCY);
@@ -21,11 +22,13 @@ export class Foresight {
 
   constructor(
     private readonly client: HostClient,
+    private readonly notes: Notes,
     private readonly declarations: () => Declarations,
   ) {}
 
   /** A read for a refresh. The first one starts those of the whole stack. */
   async refresh(address: Address, state: State): Promise<Resource | undefined> {
+    this.notes.named(state, address.name);
     const early = this.reads.take(keyOf(address));
     this.asked.add(keyOf(address));
     const reading = early ?? this.read(address);
@@ -51,7 +54,7 @@ export class Foresight {
     this.asked.add(key);
     void this.reads.get(key, async () => {
       const resource = await this.limit(() => this.read(address));
-      // The revisions in use are not the declared ones when the code has changed.
+      // The revisions in use may be neither the declared ones nor those that this folder saw last.
       for (const target of resource ? targetsOf(address, resource.spec) : []) {
         if (target.identity.form.role === "revision") this.readAhead(target);
       }
@@ -69,13 +72,13 @@ export class Foresight {
     if (!self) return [];
     this.started.add(task);
     const addresses = this.declarations().all.map((each) =>
-      each.provider === self.provider ? addressOf(each, lane) : undefined,
+      each.provider === self.provider ? addressOf(each, lane, this.notes.lastName(each.config)) : undefined,
     );
     return addresses.filter((address) => address !== undefined);
   }
 }
 
-function addressOf({ form, space, name }: Declaration, lane: Lane): Address | undefined {
+function addressOf({ form, space, name: declared }: Declaration, lane: Lane, name = declared): Address | undefined {
   const identity = defaultIdentity(form, lane);
   return identity && space !== undefined && name !== undefined ? { identity, space, name } : undefined;
 }

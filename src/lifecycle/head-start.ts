@@ -4,32 +4,33 @@ import { unattended } from "../client/memo";
 import { Address } from "../client/types";
 import { isUpdatable } from "../forms/catalog";
 import { references } from "../forms/spec";
-import { Spec } from "../forms/types";
+import { Form, Spec } from "../forms/types";
 import { Declaration } from "./declared";
+import { keyOf, Lineup } from "./lineup";
 import { payloadOf } from "./payload";
 import type { Session } from "./session";
-import { fenceOf, specOf } from "./state";
-import { targetsOf } from "./targets";
+import { addressOf, fenceOf, specOf } from "./state";
 import { holdsUnknown, State } from "./values";
 
-/** With more mutations than this under way, Terraform is likely to have others queued. */
-const QUIET = 4;
-
 /**
- * Uploads and prepares for the steps of an approved plan, while Terraform is still at earlier ones. It changes no
+ * Uploads, prepares and reads for the steps of an approved plan, while Terraform is still at earlier ones. It changes no
  * resource, and a wrong guess costs a request.
  */
 export class HeadStart {
   private readonly limit = pLimit(BULK_CONCURRENCY);
   private readonly begun = new Set<unknown>();
   private needsReferences = false;
+  private lineup?: Lineup;
 
   constructor(private readonly session: Session) {}
 
-  /** Terraform has begun to apply this resource. The first call starts the work for all the others. */
-  begin(planned: State): void {
+  /** Terraform has begun to create or update this resource. The first call starts the work for all the others. */
+  beginWrite(planned: State): void {
+    this.begin();
+    const first = this.begun.size === 0;
     this.begun.add(planned.construct_path);
-    const steps = this.session.notes.takeSteps().flatMap((step) => {
+    if (!first) return;
+    const steps = this.session.notes.forApply().steps.flatMap((step) => {
       const declaration = this.session.declarations.of(step);
       return declaration ? [{ step, declaration }] : [];
     });
@@ -40,13 +41,21 @@ export class HeadStart {
     for (const { step, declaration } of own) void unattended(this.limit(() => this.anticipate(declaration, step)));
   }
 
-  /** The revisions that a resource stops using, if Terraform has the room to delete them at once. */
-  freedBy(address: Address, was: Spec, now: Spec = {}): Address[] {
-    if (this.session.running > QUIET) return [];
-    const kept = references(address.identity.form, now).map(({ name }) => name);
-    return targetsOf(address, was).filter(
-      ({ identity, name }) => identity.form.role === "revision" && !kept.includes(name),
-    );
+  beginDelete(form: Form, prior: State): void {
+    this.begin(keyOf(addressOf(form, prior), specOf(form, prior)));
+  }
+
+  /** The update or delete of a resource that had this spec is going out. */
+  sending(address: Address, was: Spec): void {
+    for (const next of this.lineup?.advance(keyOf(address, was)) ?? []) {
+      // An early read may be a moment old when it is used, and data is not staked on that.
+      if (!next.identity.form.holdsData) this.session.wire(next).expectDelete?.(next);
+    }
+  }
+
+  private begin(deleted?: string): void {
+    const { releases, steps } = this.session.notes.forApply();
+    (this.lineup ??= new Lineup(releases, steps.length)).begin(deleted);
   }
 
   private async anticipate({ form, config, space, name }: Declaration, step: State): Promise<void> {

@@ -75,6 +75,7 @@ export class Lifecycle {
     return this.step(`Cannot plan ${label(form, prior ?? config)}`, form, prior, async () => {
       if (config === null) {
         refuseIfProtected(prior ?? {}, "delete it");
+        if (prior) this.configured?.notes.releases(form, prior, true);
         return { state: null, diagnostics: [] };
       }
       if (prior === null) refuseIfProtected(replaced ?? {}, "replace it");
@@ -94,7 +95,8 @@ export class Lifecycle {
     const subject = label(form, planned ?? prior);
     return this.step(`Cannot ${action} ${subject}`, form, prior, async () => {
       if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
-      if (planned) this.session.headStart.begin(planned);
+      if (planned) this.session.headStart.beginWrite(planned);
+      else this.session.headStart.beginDelete(form, prior!);
       const { error, warning, ...applied } = await (planned === null
         ? applyDelete(this.session, form, prior!)
         : prior === null
@@ -163,6 +165,7 @@ export class Lifecycle {
   private async planExisting(form: Form, prior: State, config: State): Promise<Plan> {
     const { identity } = addressOf(form, prior);
     const plan = await planChange(this.session, form, prior, config);
+    if (touchesHost(plan.planned)) this.session.notes.releases(form, prior, plan.replace.length > 0);
     if (touchesHost(plan.planned) && plan.replace.length === 0) {
       this.session.notes.planned({ ...prior, construct_path: config.construct_path });
       await admit(this.session, identity, config, plan.planned).catch(this.unlessReported(undefined));

@@ -11,7 +11,7 @@ export async function modify(session: Session, fence: Fence, was: Spec, spec: Sp
   const wire = session.wire(fence);
   const { form } = fence.identity;
   const { resource, error } = await wire
-    .update(fence, spec, { ...call, frees: session.headStart.freedBy(fence, was, spec) })
+    .update(fence, spec, { ...call, sending: () => session.headStart.sending(fence, was) })
     .then(
       (progress) => outcomeOf(session, fence, progress, call, { spec }),
       async (refusal: unknown): Promise<Outcome> => {

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Form } from "../forms/types";
 import { readJson, writeJson } from "./json-files";
+import { Release, releaseOf } from "./lineup";
 import { IDENTITY_ATTRIBUTES } from "./schema";
 import { pick, State, text } from "./values";
 
@@ -8,18 +9,25 @@ interface Written {
   readonly revisions: readonly string[];
   readonly data: Readonly<Record<string, string>>;
   readonly steps: readonly State[];
+  readonly releases: readonly Release[];
+  /** By construct path, the name of its revision. */
+  readonly names: Readonly<Record<string, string>>;
 }
+
+const NOTHING: Written = { revisions: [], data: {}, steps: [], releases: [], names: {} };
 
 const STEP_ATTRIBUTES = ["construct_path", "space", "name", "uid", "generation", ...IDENTITY_ATTRIBUTES];
 
 /**
- * What a plan leaves for its apply, which is another process and is shown only the resources that change. None of it
- * stands in for a Host's answer.
+ * What one start of the plugin leaves for the next: above all a plan for its apply, which is shown only the resources
+ * that change. None of it stands in for a Host's answer.
  */
 export class Notes {
   private readonly revisions = new Set<string>();
   private readonly data = new Map<string, string>();
   private readonly steps: State[] = [];
+  private readonly released: Release[] = [];
+  private readonly names = new Map<string, string>();
   private earlier?: Written;
   private applying = false;
 
@@ -41,11 +49,25 @@ export class Notes {
       this.steps.push(pick(state, text(state.uid) ? STEP_ATTRIBUTES : ["construct_path"]));
   }
 
-  /** The steps of the last plan, the first time that an apply asks. */
-  takeSteps(): readonly State[] {
-    const steps = this.applying ? [] : this.fromPlan().steps;
+  /** Notes that the plan deletes or updates a resource that is in state. */
+  releases(form: Form, prior: State, deleted: boolean): void {
+    this.released.push(releaseOf(form, prior, deleted));
+  }
+
+  /** What the last plan is to do. Only an apply asks. */
+  forApply(): Pick<Written, "steps" | "releases"> {
     this.applying = true;
-    return steps;
+    return this.fromPlan();
+  }
+
+  /** Notes the name that a revision's construct has in state. */
+  named({ construct_path: path, revision_owner: owner }: State, name: string): void {
+    if (owner && typeof path === "string") this.names.set(path, name);
+  }
+
+  /** The name that a revision's construct had when this folder last saw it. */
+  lastName(config: State): string | undefined {
+    return text(this.fromPlan().names[config.construct_path as string]);
   }
 
   /** Whether state has this revision, if only as a replaced one that awaits deletion. */
@@ -60,12 +82,16 @@ export class Notes {
   }
 
   close(): void {
-    const steps = this.applying ? [] : this.steps;
-    writeJson(this.folder, this.file, { revisions: [...this.revisions], data: Object.fromEntries(this.data), steps });
+    const names = Object.fromEntries(this.names);
+    const seen = { revisions: [...this.revisions], data: Object.fromEntries(this.data) };
+    const rest = this.applying
+      ? { names: { ...this.fromPlan().names, ...names } }
+      : { names, steps: this.steps, releases: this.released };
+    writeJson(this.folder, this.file, { ...seen, ...rest });
   }
 
   private fromPlan(): Written {
-    return (this.earlier ??= readJson<Written>(join(this.folder, this.file)) ?? { revisions: [], data: {}, steps: [] });
+    return (this.earlier ??= { ...NOTHING, ...readJson<Written>(join(this.folder, this.file)) });
   }
 }
 

@@ -41,7 +41,8 @@ export function isDisposable({ identity, handedOver }: Entry): boolean {
 }
 
 async function removeOnce(session: Session, fence: Fence, spec: Spec, call: Call): Promise<void> {
-  const progress = await session.wire(fence).delete(fence, { ...call, frees: session.headStart.freedBy(fence, spec) });
+  const sending = () => session.headStart.sending(fence, spec);
+  const progress = await session.wire(fence).delete(fence, { ...call, sending });
   const { resource, error } = await outcomeOf(session, fence, progress, call, { spec });
   if (!resource) return;
   // A teardown moves revisions by itself, also while a delete waits its turn.

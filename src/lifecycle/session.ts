@@ -1,5 +1,5 @@
 import { setMaxListeners } from "node:events";
-import { Connections } from "../client/connections";
+import { Commons } from "../client/commons";
 import { HostClient } from "../client/host-client";
 import { Timing } from "../client/retry";
 import { HostOptions, resolveSettings } from "../client/settings";
@@ -25,7 +25,7 @@ export interface SessionOptions extends HostOptions {
   readonly dataFolder: string;
   readonly environment: Readonly<Record<string, string | undefined>>;
   readonly timing?: Timing;
-  readonly connections?: Connections;
+  readonly commons?: Commons;
 }
 
 /** What all resources of one provider share for the length of one start of the plugin. */
@@ -37,16 +37,14 @@ export class Session {
   readonly headStart = new HeadStart(this);
   /** Half-made revisions whose place others have taken. */
   readonly superseded = new Set<Entry>();
-  /** How many mutations are under way. */
-  running = 0;
   private declared?: Declarations;
 
   constructor(readonly options: SessionOptions) {
-    this.client = new HostClient(resolveSettings(options, options.environment), options.timing, options.connections);
+    this.client = new HostClient(resolveSettings(options, options.environment), options.timing, options.commons);
     const { origin, space } = this.client.settings;
     this.journal = new Journal(options.dataFolder, origin);
     this.notes = new Notes(options.dataFolder, `plan-${sha256(`${origin}/${space}`).slice(0, 16)}.json`);
-    this.foresight = new Foresight(this.client, () => this.declarations);
+    this.foresight = new Foresight(this.client, this.notes, () => this.declarations);
   }
 
   get declarations(): Declarations {
@@ -78,11 +76,9 @@ export class Session {
     const timer = setTimeout(expire, timeoutOf(state, timeout));
     const signal = AbortSignal.any([this.client.signal, deadline.signal]);
     setMaxListeners(0, signal);
-    this.running++;
     try {
       return await task({ signal, secrets: () => this.secrets(state) });
     } finally {
-      this.running--;
       clearTimeout(timer);
     }
   }

@@ -21,7 +21,9 @@ function single(terraform: X509Certificate): Tenure {
 
 const [folder, terraformPid] = process.argv.slice(2);
 const certificate = process.env.PLUGIN_CLIENT_CERT;
-const tenure = folder ? resident(folder, Number(terraformPid)) : certificate && single(new X509Certificate(certificate));
+const tenure = folder
+  ? resident(folder, Number(terraformPid))
+  : certificate && single(new X509Certificate(certificate));
 if (!certificate || !tenure) {
   writeSync(2, "This is a Terraform plugin. Terraform starts it, with mutual TLS: unset TF_DISABLE_PLUGIN_TLS.\n");
   process.exit(1);

@@ -1,4 +1,4 @@
-import { Connections } from "../client/connections";
+import { Commons } from "../client/commons";
 import { FORMS } from "../forms/catalog";
 import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
@@ -25,7 +25,7 @@ export type Methods = Readonly<Record<string, (request: Request) => Promise<obje
 const SEVERITY = { error: 1, warning: 2 };
 
 /** Terraform's Provider service. */
-export function providerMethods(lifecycle: Lifecycle, connections: Connections): Methods {
+export function providerMethods(lifecycle: Lifecycle, commons: Commons): Methods {
   const folder = dataFolder();
   return {
     GetProviderSchema: async () => providerSchemas(),
@@ -36,7 +36,7 @@ export function providerMethods(lifecycle: Lifecycle, connections: Connections):
     async ConfigureProvider(request) {
       const config = decodeValue(request.config)!;
       // A setting that is not known yet must not fall back to the environment, which may name another Host.
-      return holdsUnknown(config) ? {} : reply(await lifecycle.configure({ ...sessionOptions(config), connections }));
+      return holdsUnknown(config) ? {} : reply(await lifecycle.configure({ ...sessionOptions(config), commons }));
     },
 
     UpgradeResourceState: async (request) =>

@@ -17,7 +17,8 @@ export function resident(folder: string, terraform: number): Tenure {
   process.on("exit", () => rmSync(folder, { recursive: true, force: true })).on("SIGHUP", () => process.exit(1));
   setInterval(() => succeeds(() => process.kill(terraform, 0)) || process.exit(0), LOOK_EVERY);
   return {
-    admits: (caller) => succeeds(() => new X509Certificate(readFileSync(join(folder, "caller"))).raw.equals(caller.raw)),
+    admits: (caller) =>
+      succeeds(() => new X509Certificate(readFileSync(join(folder, "caller"))).raw.equals(caller.raw)),
     release: (handshake) => writeSync(1, `released\n${handshake}`),
   };
 }

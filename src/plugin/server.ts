@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createSecureServer, ServerHttp2Session } from "node:http2";
 import { AddressInfo } from "node:net";
 import type { TLSSocket } from "node:tls";
-import { Connections } from "../client/connections";
+import { Commons } from "../client/commons";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { createCertificate } from "./certificate";
 import { answer } from "./grpc";
@@ -19,7 +19,7 @@ export interface Tenure {
 
 /** Serves Terraform and nobody else: a caller must hold the key to its certificate. Gives the handshake's line. */
 export async function serve(tenure: Tenure): Promise<string> {
-  const connections = new Connections();
+  const commons = new Commons();
   const { key, certificate } = createCertificate();
   const server = createSecureServer({
     key,
@@ -37,18 +37,18 @@ export async function serve(tenure: Tenure): Promise<string> {
     session.on("error", () => undefined);
     const caller = (session.socket as TLSSocket).getPeerX509Certificate();
     if (!caller || !tenure.admits(caller)) return session.destroy();
-    attend(session, connections, () => tenure.release(handshake));
+    attend(session, commons, () => tenure.release(handshake));
   });
   return handshake;
 }
 
-/** One start of the plugin. It has nothing from an earlier one but open connections. */
-function attend(session: ServerHttp2Session, connections: Connections, release: () => void): void {
+/** One start of the plugin. It has nothing from an earlier one but its commons. */
+function attend(session: ServerHttp2Session, commons: Commons, release: () => void): void {
   const lifecycle = new Lifecycle();
   // Terraform has died. Nothing could record a further mutation, so none is made.
   const abandon = () => process.exit(1);
   const methods = {
-    ...providerMethods(lifecycle, connections),
+    ...providerMethods(lifecycle, commons),
     async Shutdown() {
       lifecycle.close();
       session.off("close", abandon);

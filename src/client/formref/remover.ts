@@ -27,7 +27,7 @@ export class Remover {
   }
 
   /** Gives the Host's answer to the DELETE, or nothing if the resource was gone already. `sending` runs as it goes out. */
-  remove(path: string, fence: Fence, signal: AbortSignal, sending: () => void): Promise<Answer | undefined> {
+  remove(path: string, fence: Fence, signal: AbortSignal, sending?: () => void): Promise<Answer | undefined> {
     const nonce = randomUUID();
     return this.api.transport.retrier.run(async () => {
       const early = await this.early.take(path)?.catch(() => undefined);
@@ -40,7 +40,7 @@ export class Remover {
         "takoform-expected-generation": fence.generation,
         "if-match": `"${resource.revision}"`,
       };
-      sending();
+      sending?.();
       return unlessAbsent(this.api.once({ method: "DELETE", path, headers }, signal)).catch(passIfMoved);
     }, signal);
   }

@@ -24,9 +24,7 @@ export class FormRefWire implements Wire {
   private readonly discovery: Promise<string | undefined>;
   private readonly reviews = new Memo<string>();
   private readonly uploads = new Memo<void>();
-  private readonly support = new Support(
-    async (path) => (await this.served(this.api.call({ method: "GET", path: this.base + path }, this.signal))).json,
-  );
+  private readonly support = new Support((path) => this.served(this.api.describe(this.base + path, this.signal)));
 
   constructor(
     private readonly lane: Lane,
@@ -89,15 +87,19 @@ export class FormRefWire implements Wire {
   async update(fence: Fence, spec: Spec, call: Call): Promise<Progress> {
     const { body, early } = await this.reviewed(this.document(fence, spec), fence, call.signal);
     const headers = { "idempotency-key": randomUUID(), "takoform-expected-generation": fence.generation };
-    this.expectDeletes(call.frees ?? []);
+    call.sending?.();
     return this.put(fence, body, headers, call.signal).catch((error: unknown) => {
       if (early && isRefusal(error, "invalid")) return this.update(fence, spec, call);
       throw error;
     });
   }
 
-  async delete(fence: Fence, { signal, frees = [] }: Call): Promise<Progress> {
-    const answer = await this.remover.remove(this.exactPath(fence), fence, signal, () => this.expectDeletes(frees));
+  expectDelete(address: Address): void {
+    this.remover.expect(this.exactPath(address), this.signal);
+  }
+
+  async delete(fence: Fence, { signal, sending }: Call): Promise<Progress> {
+    const answer = await this.remover.remove(this.exactPath(fence), fence, signal, sending);
     return answer?.status === 202 ? this.progress(fence, answer) : { state: "done" };
   }
 
@@ -120,10 +122,6 @@ export class FormRefWire implements Wire {
     const refusal = await this.discovery;
     if (refusal) throw notServed(this.lane, refusal);
     return request!;
-  }
-
-  private expectDeletes(addresses: readonly Address[]): void {
-    for (const address of addresses) this.remover.expect(this.exactPath(address), this.signal);
   }
 
   private path({ identity, name }: Address): string {

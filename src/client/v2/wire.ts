@@ -49,10 +49,7 @@ export class V2Wire implements Wire {
   async lacks({ url }: Identity, spec: Spec): Promise<string[]> {
     const { base, capabilities } = await this.connect();
     const support = await this.support.get(url!, async () => {
-      const { json } = await this.api.call(
-        { method: "GET", path: `${base}/support?${query({ form: url })}` },
-        this.signal,
-      );
+      const json = await this.api.describe(`${base}/support?${query({ form: url })}`, this.signal);
       return parse(documents.Support, json, "a support answer");
     });
     if (!support.supported || support.form !== url) return [`The Host does not support ${url}.`];

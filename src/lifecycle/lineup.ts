@@ -1,0 +1,83 @@
+import { Address } from "../client/types";
+import { formOf } from "../forms/catalog";
+import { deploymentsNeeded, references } from "../forms/spec";
+import { Form, Spec } from "../forms/types";
+import { IDENTITY_ATTRIBUTES } from "./schema";
+import { addressOf, specOf } from "./state";
+import { pick, State } from "./values";
+
+/** A planned delete or update, after which a resource no longer holds on to others. */
+export interface Release {
+  readonly key: string;
+  readonly holds: readonly string[];
+  /** For a delete, the attributes that say where the resource is. */
+  readonly deletes?: State;
+}
+
+/** With more steps than this yet to begin, in an order that cannot be known, those are likely to come next. */
+const FEW = 4;
+
+/** Nothing names a deployment, so it goes by its worker. */
+export function keyOf({ identity: { form }, space, name }: Address, spec: Spec): string {
+  return joined(form.kind, space, form.role === "deployment" ? (spec.worker as string) : name);
+}
+
+export function releaseOf(form: Form, prior: State, deleted: boolean): Release {
+  const [address, spec] = [addressOf(form, prior), specOf(form, prior)];
+  return {
+    key: keyOf(address, spec),
+    holds: [
+      ...references(form, spec).map(({ kind, name }) => joined(kind, address.space, name)),
+      ...deploymentsNeeded(form, spec).map(({ worker }) => joined("WorkerDeployment", address.space, worker)),
+    ],
+    deletes: deleted ? pick(prior, ["space", "name", ...IDENTITY_ATTRIBUTES]) : undefined,
+  };
+}
+
+function joined(kind: string, space: string, name: string): string {
+  return `${kind}/${space}/${name}`;
+}
+
+/**
+ * Guesses which delete comes next in an apply. Terraform runs a few steps at a time, and the others wait in the order
+ * in which they became free to run.
+ */
+export class Lineup {
+  private readonly holds = new Map<string, readonly string[]>();
+  /** The deletes that other steps must come before, and that have not begun. */
+  private readonly held = new Map<string, { deletes: State; holders: Set<string> }>();
+  /** Those of them that are free to run, in order. */
+  private readonly free = new Map<string, State>();
+  private unordered: number;
+
+  /** `writes` is how many creates and updates the plan has. */
+  constructor(releases: readonly Release[], writes: number) {
+    for (const { key, holds, deletes } of releases) {
+      this.holds.set(key, holds);
+      if (deletes) this.held.set(key, { deletes, holders: new Set() });
+    }
+    for (const { key, holds } of releases) for (const other of holds) this.held.get(other)?.holders.add(key);
+    const unheld = [...this.held].filter(([, { holders }]) => holders.size === 0);
+    for (const [key] of unheld) this.held.delete(key);
+    this.unordered = writes + unheld.length;
+  }
+
+  /** Terraform has begun a step: the delete with this key, or else a write. */
+  begin(key?: string): void {
+    if (key !== undefined && this.held.delete(key)) this.free.delete(key);
+    else this.unordered--;
+  }
+
+  /** A step has sent its mutation. Gives the deletes that are likely to begin when it is answered. */
+  advance(key: string): Address[] {
+    const othersWait = this.free.size > 0;
+    for (const other of this.holds.get(key) ?? []) {
+      const waiting = this.held.get(other);
+      if (waiting?.holders.delete(key) && waiting.holders.size === 0) this.free.set(other, waiting.deletes);
+    }
+    if (this.unordered > FEW) return [];
+    const next = [...this.free].slice(0, othersWait ? 1 : undefined);
+    for (const [other] of next) this.free.delete(other);
+    return next.map(([, state]) => addressOf(formOf(state.form_kind as string), state));
+  }
+}
