@@ -32,7 +32,7 @@ const { metafile } = await build({
   mainFields: ["module", "main"],
   plugins: [
     {
-      // Most starts of the plugin make no request, so they need not parse the HTTP client.
+      // A command that makes no request need not parse the HTTP client.
       name: "undici-apart",
       setup: (bundler) => bundler.onResolve({ filter: /^undici$/ }, () => ({ path: "./undici.cjs", external: true })),
     },

@@ -27,7 +27,7 @@ export class Connections {
 }
 
 function createDispatcher(secure: boolean): Dispatcher {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- most starts of the plugin make no request
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- many commands make no request
   const { EnvHttpProxyAgent } = require("undici") as typeof import("undici");
   const ca = secure ? CA_VARIABLES.flatMap(readAuthorities) : [];
   const tls = ca.length > 0 ? { secureContext: createSecureContext({ ca: [...rootCertificates, ...ca] }) } : {};

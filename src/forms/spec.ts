@@ -52,7 +52,7 @@ export function sameValue(field: Field, a: unknown, b: unknown): boolean {
         return each.type !== "json" && Array.isArray(canonical) ? canonical.map(canonicalJson).sort() : canonical;
       }),
     );
-  return meaning(a) === meaning(b);
+  return a === b || meaning(a) === meaning(b);
 }
 
 /** The names of the fields in which two specs differ in meaning. */

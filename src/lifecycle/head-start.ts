@@ -1,5 +1,4 @@
 import pLimit from "p-limit";
-import { BULK_CONCURRENCY } from "../client/concurrently";
 import { unattended } from "../client/memo";
 import { Address } from "../client/types";
 import { isUpdatable } from "../forms/catalog";
@@ -12,12 +11,15 @@ import type { Session } from "./session";
 import { addressOf, fenceOf, specOf } from "./state";
 import { holdsUnknown, State } from "./values";
 
+/** Terraform takes ten steps a round trip, and an upload needs three round trips. More would only delay the first steps. */
+const AHEAD = 30;
+
 /**
  * Uploads, prepares and reads for the steps of an approved plan, while Terraform is still at earlier ones. It changes no
  * resource, and a wrong guess costs a request.
  */
 export class HeadStart {
-  private readonly limit = pLimit(BULK_CONCURRENCY);
+  private readonly limit = pLimit(AHEAD);
   private readonly begun = new Set<unknown>();
   private needsReferences = false;
   private lineup?: Lineup;

@@ -46,6 +46,9 @@ export class Journal {
   /** By key, the last task that waits for its turn with a leftover. */
   private readonly turns = new Map<string, Promise<unknown>>();
 
+  /** By name, the keys of the entries that earlier commands left. */
+  private readonly found = new Map<unknown, string[]>();
+
   private readonly folder: string;
 
   constructor(
@@ -53,7 +56,10 @@ export class Journal {
     private readonly origin: string,
   ) {
     this.folder = join(dataFolder, FOLDER);
-    for (const entry of readEntries(dataFolder)) this.entries.set(entry.request.key, entry);
+    for (const entry of readEntries(dataFolder)) {
+      this.entries.set(entry.request.key, entry);
+      this.found.set(entry.name, [...(this.found.get(entry.name) ?? []), entry.request.key]);
+    }
   }
 
   /** The entries for this Host. */
@@ -67,8 +73,8 @@ export class Journal {
   }
 
   at({ identity, space, name }: Address): Entry[] {
-    return this.leftovers().filter(
-      (each) => each.identity.form === identity.form && each.space === space && each.name === name,
+    return this.leftoversNamed(name).filter(
+      (each) => each.origin === this.origin && each.identity.form === identity.form && each.space === space,
     );
   }
 
@@ -113,9 +119,8 @@ export class Journal {
   /** Drops the entries that a resource's stored state has made needless. */
   confirm(state: State): void {
     const [uid, operation] = [text(state.uid), text(state.pending_operation_id)];
-    for (const entry of this.entries.values()) {
-      const same = (uid && entry.uid === uid) || (operation && entry.operation === operation);
-      if (same && entry.name === state.name && !this.own.has(entry.request.key)) this.remove(entry);
+    for (const entry of this.leftoversNamed(state.name)) {
+      if ((uid && entry.uid === uid) || (operation && entry.operation === operation)) this.remove(entry);
     }
   }
 
@@ -125,5 +130,10 @@ export class Journal {
       if (this.own.get(entry.request.key)) this.save({ ...entry, handedOver: true, missed: false });
       else if (entry.origin === this.origin && entry.handedOver && !entry.missed) this.save({ ...entry, missed: true });
     }
+  }
+
+  private leftoversNamed(name: unknown): Entry[] {
+    const keys = this.found.get(name) ?? [];
+    return keys.flatMap((key) => (this.own.has(key) ? [] : (this.entries.get(key) ?? [])));
   }
 }

@@ -75,5 +75,5 @@ const root = Root.fromJSON({
 
 /** A message that is not listed has no field that matters here. */
 export function messageType(name: string): Type {
-  return root.lookupType(name in MESSAGES ? name : "Empty");
+  return (root.get(name) ?? root.get("Empty")) as Type;
 }

@@ -8,6 +8,6 @@ Object.assign(require("undici/lib/dispatcher/dispatcher").prototype, {
   connect: require("undici/lib/api/api-connect"),
 });
 
-// Its HTTP parser is Wasm, and optimising that takes more processor time than a command spends in it.
+// Optimising its Wasm parser, or any JavaScript, takes more processor time from Terraform than it saves.
 setFlagsFromString("--liftoff-only");
 setFlagsFromString("--no-opt");

@@ -11,6 +11,7 @@ import { Transport } from "../transport";
 import { Address, Call, CreateRequest, Desired, Fence, Progress, Resource, Wire } from "../types";
 import { pollPause } from "../wait";
 import * as documents from "./documents";
+import { EarlyReads } from "./early-reads";
 import { Remover } from "./remover";
 import { Support } from "./support";
 import { Uploader } from "./upload";
@@ -24,6 +25,9 @@ export class FormRefWire implements Wire {
   private readonly discovery: Promise<string | undefined>;
   private readonly reviews = new Memo<string>();
   private readonly uploads = new Memo<void>();
+  private readonly checks = new EarlyReads((path, signal) =>
+    this.served(unlessAbsent(this.api.once({ method: "GET", path }, signal))),
+  );
   private readonly support = new Support((path) => this.served(this.api.describe(this.base + path, this.signal)));
 
   constructor(
@@ -35,9 +39,7 @@ export class FormRefWire implements Wire {
     this.api = new Api(transport, documents.readError);
     this.base = `/apis/forms.takoform.com/${lane.name}`;
     this.uploader = new Uploader(this.api, this.base, (accepted, until) => this.resultOf(accepted, until));
-    this.remover = new Remover(this.api, (path, until) =>
-      this.served(unlessAbsent(this.api.once({ method: "GET", path }, until))),
-    );
+    this.remover = new Remover(this.api, this.checks);
     this.discovery = unattended(this.discover());
   }
 
@@ -95,7 +97,7 @@ export class FormRefWire implements Wire {
   }
 
   expectDelete(address: Address): void {
-    this.remover.expect(this.exactPath(address), this.signal);
+    this.checks.expect(this.exactPath(address), this.signal);
   }
 
   async delete(fence: Fence, { signal, sending }: Call): Promise<Progress> {

@@ -3,11 +3,13 @@ import { references } from "../../forms/spec";
 import { Member, Registry } from "./registry";
 import { literal } from "./text";
 
-/** Fails the deploy, without tainting the resource, when the plugin had to return it unfinished. */
+/**
+ * Fails the deploy, without tainting the resource, when the plugin had to return it unfinished. Terraform parses
+ * this many times for each resource, so it is kept short.
+ */
 export const FINISHED: Postcondition = {
   condition: "${self.pending_operation_id == null && self.failure_reason == null}",
-  errorMessage:
-    "The Host has not finished this resource; see the warning. It is kept in state: deploy again to resume it.",
+  errorMessage: "Not finished: see the warning, and deploy again.",
 };
 
 /**
