@@ -36,10 +36,13 @@ export function materialize(form: Form, spec: Spec, lane: Lane): Spec {
   });
 }
 
+/** The ids of a WorkerApp's domains follow from this, so its results must not change. */
+export function canonicalHostname(hostname: string): string {
+  return hostname.replace(/[A-Z]/g, (letter) => letter.toLowerCase()).replace(/(?<!\.)\.$/, "");
+}
+
 function canonicalValue(field: Field, value: unknown): unknown {
-  if (field.type === "hostname" && typeof value === "string") {
-    return value.replace(/[A-Z]/g, (letter) => letter.toLowerCase()).replace(/(?<!\.)\.$/, "");
-  }
+  if (field.type === "hostname" && typeof value === "string") return canonicalHostname(value);
   return value === undefined ? field.default : value;
 }
 

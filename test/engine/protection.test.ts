@@ -1,5 +1,5 @@
 import { Construct } from "constructs";
-import { Code, SQLiteDatabase, TakoformResource, WorkerApp } from "../../src";
+import { AtLeastOnceQueue, Code, SQLiteDatabase, TakoformResource, WorkerApp } from "../../src";
 import { everyForm, everyFormFiles } from "../support/every-form";
 import { ENGINES, succeeds } from "../support/programs";
 import { failure, scenarios } from "../support/scenario";
@@ -103,5 +103,24 @@ test("a moved construct keeps all its resources, their derived names included", 
 
   expect(proxy.mutations()).toEqual([]);
   expect(host.contents()).toEqual(before);
+  expect(await project.changes()).toEqual([]);
+});
+
+test("a WorkerApp's consumers stay when their queues' constructs are moved", async () => {
+  const { project, proxy } = await scenario();
+  const build = (paths, previous) => (stack) => {
+    const queues = paths.map((path, index) => {
+      const [group, id] = path.split("/");
+      const queue = new AtLeastOnceQueue(new Construct(stack, group), id, { messageRetentionSeconds: 600 });
+      if (previous) queue.movedFrom(previous[index]);
+      return { queue };
+    });
+    new WorkerApp(stack, "Api", { code: Code.fromDirectory(project.path("dist")), consumers: queues });
+  };
+  await project.deploy(build(["A/Jobs", "B/Jobs", "C/Mail"]));
+  proxy.requests.length = 0;
+
+  await project.deploy(build(["A/Tasks", "D/Tasks", "C/Post"], ["A/Jobs", "B/Jobs", "C/Mail"]));
+  expect(proxy.mutations()).toEqual([]);
   expect(await project.changes()).toEqual([]);
 });

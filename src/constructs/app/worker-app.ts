@@ -2,14 +2,13 @@ import { Fn, TerraformResource, TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { TOTAL_WEIGHT } from "../../forms/catalog";
 import { show } from "../../forms/grammars";
-import { sha256 } from "../../forms/json";
+import { canonicalHostname } from "../../forms/spec";
 import { at, refuseSnakeCase } from "../core/errors";
-import { Member, Registry } from "../core/registry";
 import { TakoformResource } from "../core/resource";
 import { placementOf } from "../core/resource-props";
 import { afterSynthesis } from "../core/synthesis";
 import { IModuleWorker, ModuleWorker } from "../forms/module-worker";
-import { ConsumerOptions, QueueConsumer } from "../forms/queue-consumer";
+import { QueueConsumer } from "../forms/queue-consumer";
 import { StaticAssetBundle } from "../forms/static-asset-bundle";
 import { Handler } from "../forms/version-options";
 import { WorkerBundle } from "../forms/worker-bundle";
@@ -19,6 +18,7 @@ import { WorkerDeployment } from "../forms/worker-deployment";
 import { WorkerEndpoint } from "../forms/worker-endpoint";
 import { WorkerVersion } from "../forms/worker-version";
 import { runAfterDeploy } from "./after-deploy";
+import { childId, followQueue, queueKey } from "./child-ids";
 import { envTypesFile, writeEnvTypes } from "./env-types";
 import { release } from "./release";
 import { WorkerAppProps } from "./worker-app-props";
@@ -102,9 +102,10 @@ export class WorkerApp extends Construct implements IModuleWorker {
     this.consumers = this.each(
       "Consumer",
       props.consumers,
-      ({ queue }) => this.queueKey(queue?.name, props.consumers!),
+      ({ queue }) => queueKey(this, queue?.name, props.consumers!),
       (child, options) => new QueueConsumer(this, child, { ...options, ...attached }),
     );
+    this.consumers.forEach((consumer, index) => followQueue(consumer, props.consumers!, index));
 
     if (props.afterDeploy !== undefined) {
       const addresses = [...(this.endpoint ? [this.endpoint] : []), ...this.domains];
@@ -149,7 +150,6 @@ export class WorkerApp extends Construct implements IModuleWorker {
     TakoformResource.recordMove(this, previousPath);
   }
 
-  /** Makes a child for each item. Its id follows from what the item is, so that the order of the list does not matter. */
   private each<Item, Child>(
     prefix: string,
     items: Item[] = [],
@@ -158,27 +158,16 @@ export class WorkerApp extends Construct implements IModuleWorker {
   ): Child[] {
     return items.map((item, index) => {
       const key = keyOf(item);
-      const id = `${prefix}-${Token.isUnresolved(key) ? index : sha256(String(key)).slice(0, 8)}`;
+      const id = childId(prefix, key, index);
       if (this.node.tryFindChild(id))
         throw new Error(`[${this.node.path}] ${prefix.toLowerCase()}s lists ${show(key)} twice. Remove one.`);
       return make(id, item);
     });
   }
-
-  /** A queue goes by its name or else its id. Where several have that, all but the first go by their paths. */
-  private queueKey(name: string, consumers: ConsumerOptions[]): string {
-    const registry = Registry.of(this);
-    const target = registry.target(name);
-    if (!target) return name;
-    const keyOf = (queue: Member) => queue.name ?? queue.construct.node.id;
-    const queues = consumers.flatMap(({ queue }) => registry.target(queue?.name) ?? []);
-    const first = queues.find((queue) => keyOf(queue) === keyOf(target));
-    return first === target ? keyOf(target) : target.construct.node.path;
-  }
 }
 
 function domainKey(hostname: string): string {
-  return Token.isUnresolved(hostname) ? hostname : hostname.toLowerCase().replace(/\.$/, "");
+  return Token.isUnresolved(hostname) ? hostname : canonicalHostname(hostname);
 }
 
 /** During a rollout the previous version's handlers are not known, and its address must not go unasked. */

@@ -30,6 +30,8 @@ export class Registry {
   readonly providers: TerraformProvider[] = [];
   /** The path within its stack that a construct had before it was moved. */
   readonly moves = new Map<IConstruct, string>();
+  /** For a construct whose id follows from another's, the id that it had before that one was moved. */
+  readonly previousIds = new Map<IConstruct, () => string>();
   private readonly added: Member[] = [];
   private readonly byToken = new Map<string, Member>();
   private readonly indexes = new Map<string, Map<string, Member[]>>();

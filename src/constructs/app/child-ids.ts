@@ -1,0 +1,31 @@
+import { Token } from "cdktf";
+import { IConstruct } from "constructs";
+import { sha256 } from "../../forms/json";
+import { currentIds, previousIds } from "../core/moves";
+import { Member, Registry } from "../core/registry";
+import { ConsumerOptions } from "../forms/queue-consumer";
+
+/** The id of a WorkerApp's child follows from what it stands for, so that the order of a list does not matter. */
+export function childId(prefix: string, key: string, index: number): string {
+  return `${prefix}-${Token.isUnresolved(key) ? index : sha256(String(key)).slice(0, 8)}`;
+}
+
+/** A queue goes by its name or else its id. Where several have that, all but the first go by their paths. */
+export function queueKey(scope: IConstruct, name: string, consumers: ConsumerOptions[], idsOf = currentIds): string {
+  const registry = Registry.of(scope);
+  const target = registry.target(name);
+  if (!target) return name;
+  const keyOf = (queue: Member) => queue.name ?? idsOf(queue.construct).at(-1)!;
+  const queues = consumers.flatMap(({ queue }) => registry.target(queue?.name) ?? []);
+  const first = queues.find((queue) => keyOf(queue) === keyOf(target));
+  return first === target ? keyOf(target) : [target.stack.node.path, ...idsOf(target.construct)].join("/");
+}
+
+/** When a queue's construct is moved, its consumer keeps its place in state too. */
+export function followQueue(consumer: IConstruct, consumers: ConsumerOptions[], index: number): void {
+  Registry.of(consumer).previousIds.set(consumer, () => {
+    const id = childId("Consumer", queueKey(consumer, consumers[index].queue.name, consumers, previousIds), index);
+    // Terraform refuses a move from an address that is still declared.
+    return consumer.node.scope!.node.tryFindChild(id) ? consumer.node.id : id;
+  });
+}
