@@ -14,6 +14,8 @@ export interface Settings {
   readonly assignsAddresses: boolean;
   /** Whether v2 takes secret values. */
   readonly privateInputs: boolean;
+  /** Where the earlier lanes get secret values. */
+  readonly environment: Readonly<Record<string, string | undefined>>;
   /** When given, every v2 create must select one of them. */
   readonly offerings?: readonly Offering[];
   /** Applied on top of each lane's own limits. */
@@ -34,6 +36,7 @@ const DEFAULTS: Settings = {
   retentionSeconds: 24 * 60 * 60,
   assignsAddresses: true,
   privateInputs: true,
+  environment: {},
   artifactLimits: { maxBytes: 1024 ** 3 },
   unsupportedForms: [],
   standardServices: [],

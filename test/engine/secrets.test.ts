@@ -54,12 +54,21 @@ test("a missing value is named, and a new version label rotates the secret", asy
   expect(served(host)).toBe("from another variable");
 });
 
-test("earlier lanes are told the name alone", async () => {
-  const { host, project, proxy } = await scenario();
+test.each(["v1beta1", "v1"])("%s is told the name alone, and no version runs without the value", async (lane) => {
+  const { host, project, proxy } = await scenario({ lanes: [lane], environment: { API_KEY: "not meant for Workers" } });
   project.env.STRIPE_KEY = VALUE;
-  const { text } = await project.deploy(withSecret(project));
-
+  project.synth(withSecret(project));
+  const text = await failure(project.apply());
   expect(text).toMatch(/Warning: .* gets no secret values.*only the names API_KEY.*hostApi set to v2/);
-  expect(host.contents().find(({ kind }) => kind === "WorkerVersion").spec.requiredSensitiveVars).toEqual(["API_KEY"]);
+  expect(text).toContain("The secret API_KEY has no value. Start the Host again with TAKOFORM_SECRET_API_KEY set");
+  expect(host.contents().map(({ kind }) => kind)).not.toContain("WorkerVersion");
+
+  await host.restart({ environment: { TAKOFORM_SECRET_API_KEY: "from the operator" } });
+  proxy.reconnect();
+  await succeeds(project.apply());
+  await host.restart({ environment: {} });
+  proxy.reconnect();
+  expect(served(host)).toBe("from the operator");
+  expect(await project.changes()).toEqual([]);
   expect(proxy.requests.filter(({ body }) => body.includes("sk_live_51"))).toEqual([]);
 });

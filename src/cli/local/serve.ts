@@ -25,7 +25,7 @@ export async function serve(options: HostOptions): Promise<LocalHost> {
       },
     };
   };
-  host = await startHost({ ...options, runtime, log: tell });
+  host = await startHost({ ...options, runtime, log: tell, environment: process.env });
   announce();
   return host;
 }

@@ -9,6 +9,7 @@ import { TAG } from "../core/tags";
 import { Refusal } from "../refusal";
 import { Dialect } from "./dialect";
 import { etagOf, resourceDocument } from "./documents";
+import { operatorSecrets } from "./secrets";
 
 export interface Target extends Address {
   readonly form: FormRef;
@@ -63,7 +64,10 @@ export function draftOf(dialect: Dialect, change: Change, spec: Spec): Draft {
   if (old && identity.form.role === "revision" && change.nativeId === undefined) {
     throw new Refusal("badSpec", `${describe(old)} is immutable. Create another.`);
   }
-  const base = old ?? newDraft(identity, change.space, change.name);
+  const base = old ?? {
+    ...newDraft(identity, change.space, change.name),
+    secrets: operatorSecrets(dialect.core.settings, spec),
+  };
   const changed = old !== undefined && checkUpdate(old, namedSpec(old), spec);
   const draft = { ...base, generation: base.generation + Number(changed), nativeId: change.nativeId ?? base.nativeId };
   return pin(draft, spec, (name, kind) => dialect.core.resources.at({ ...base, kind, name }));
