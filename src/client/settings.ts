@@ -1,4 +1,4 @@
-import { show } from "../forms/grammars";
+import { LOOPBACK_ORIGIN, show } from "../forms/grammars";
 import { laneOf } from "../forms/lanes";
 import { Lane } from "../forms/types";
 
@@ -84,7 +84,7 @@ function secureUrl(label: string, text: string): URL {
   if (url.username || url.password || url.search || url.hash) {
     throw new Error(`${label} has a user, a query or a fragment. Remove it.`);
   }
-  if (url.protocol === "http:" && !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+  if (url.protocol === "http:" && !LOOPBACK_ORIGIN.test(url.origin)) {
     throw new Error(`${label} ${url.origin} is plain HTTP, which is only allowed on loopback. Use https://.`);
   }
   return url;

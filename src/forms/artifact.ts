@@ -47,6 +47,8 @@ export function contentDigest(artifact: Artifact): string {
   return `sha256:${sha256(canonicalJson(uploadManifest(artifact)))}`;
 }
 
+export const MAX_MANIFEST_BYTES = 1024 * 1024;
+
 /** The exact text of the manifest that a v2 Host fetches. */
 export function publishedManifest(artifact: Artifact, urlOf: (file: ArtifactFile) => string): string {
   const files = artifact.files.map((file) => ({
@@ -56,7 +58,12 @@ export function publishedManifest(artifact: Artifact, urlOf: (file: ArtifactFile
     mediaType: file.mediaType,
   }));
   // In this order of members, it is to the byte what takoserver builds when its operator seeds the files.
-  return JSON.stringify({ entrypoint: artifact.mainModule, files });
+  const manifest = JSON.stringify({ entrypoint: artifact.mainModule, files });
+  const size = Buffer.byteLength(manifest);
+  if (size <= MAX_MANIFEST_BYTES) return manifest;
+  throw new Error(
+    `Its manifest takes ${size} bytes, and lane v2 allows ${MAX_MANIFEST_BYTES}. Use fewer files, shorter paths or a shorter public URL.`,
+  );
 }
 
 /** Everything that stops a lane, or a Host with lower limits, from carrying an artifact. */

@@ -40,9 +40,14 @@ export const DIGEST: Grammar = { pattern: /^sha256:[0-9a-f]{64}$/, rule: "sha256
 
 export const HEX_DIGEST: Grammar = { pattern: /^[0-9a-f]{64}$/, rule: "64 lower-case hex digits" };
 
+const LOOPBACK = String.raw`http://(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?`;
+
+/** The only origins for which plain HTTP will do. */
+export const LOOPBACK_ORIGIN = new RegExp(`^${LOOPBACK}$`);
+
 /** HTTPS, or plain HTTP on loopback, where a local Host keeps its store. */
 export const ARTIFACT_URL: Grammar = {
-  pattern: /^(?=[!-~]{1,8192}$)(?:https:\/\/[^/?#@]+|http:\/\/(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?)\/[^?#]*$/,
+  pattern: new RegExp(`^(?=[!-~]{1,8192}$)(?:https://[^/?#@]+|${LOOPBACK})/[^?#]*$`),
   rule: "an ASCII https:// URL with no user, query or fragment",
 };
 

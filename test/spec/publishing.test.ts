@@ -37,6 +37,17 @@ afterEach(async () => {
   await Promise.all([store.close(), host.close()]);
 });
 
+test("a manifest past the lane's limit is refused at plan, before anything is published", async () => {
+  const folder = Array(4).fill("字".repeat(80)).join("/");
+  project.write(Object.fromEntries(Array.from({ length: 400 }, (_, index) => [`public/${folder}/${index}.txt`, "a"])));
+  project.env.TAKOFORM_ARTIFACT_PUBLIC_URL += `/${"long/".repeat(400)}`;
+  project.synth(fromFiles, ON_V2);
+
+  const { code, text } = await project.apply();
+  expect(text).toMatch(/Its manifest takes \d+ bytes, and lane v2 allows 1048576. Use fewer files/);
+  expect([code, writes, host.contents()]).toEqual([1, [], []]);
+});
+
 function fromFiles(stack) {
   new WorkerVersion(stack, "Version", {
     worker: new ModuleWorker(stack, "Worker", { name: "app" }),

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFile } from "node:fs/promises";
 import pLimit from "p-limit";
 import { request } from "undici";
-import { Artifact, ArtifactFile, hexOf } from "../../forms/artifact";
+import { Artifact, ArtifactFile, hexOf, MAX_MANIFEST_BYTES } from "../../forms/artifact";
 import { ARTIFACT_URL, grammarProblem, HEX_DIGEST, show } from "../../forms/grammars";
 import { artifactKey } from "../core/artifacts";
 import { Core } from "../core/core";
@@ -10,7 +10,6 @@ import { identityOf, Resource } from "../core/resource";
 import { atMost, closed, decodeJson } from "../input";
 import { Refusal, refuseProblems } from "../refusal";
 
-export const MAX_MANIFEST_BYTES = 1024 * 1024;
 const TIMEOUT_MS = 60_000;
 const CONCURRENT_FETCHES = 8;
 const ENTRY = { path: "string", url: "string", sha256: "string", mediaType: "string" } as const;

@@ -1,9 +1,9 @@
+import { MAX_MANIFEST_BYTES } from "../../forms/artifact";
 import { Lane } from "../../forms/types";
 import { Answer, Routes } from "../http/api";
 import { Request } from "../http/request";
 import { Refusal } from "../refusal";
 import { Blobs } from "../store/blobs";
-import { MAX_MANIFEST_BYTES } from "./fetch";
 
 export const STORE_PATH = "/store";
 
