@@ -2,15 +2,18 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { startPostgres } from "../test/support/postgres";
 import { start } from "../test/support/programs";
 import { startProxy } from "../test/support/proxy";
 import { median, printTable } from "./measure";
 import { runScenario, SIDES } from "./sides";
 
+const FORTY = { workers: 40, assets: 0, steps: ["deploy", "no-change plan", "code change", "destroy"] };
 const SCENARIOS = {
   "1 worker": { workers: 1, assets: 0, steps: ["deploy", "code change", "no-change plan"] },
-  "40 workers": { workers: 40, assets: 0, steps: ["deploy", "no-change plan", "code change", "destroy"] },
+  "40 workers": FORTY,
   "500 assets": { workers: 1, assets: 500, steps: ["deploy", "one asset changed"] },
+  "40 workers, pg backend": { ...FORTY, backend: "pg" },
 };
 
 const { values } = parseArgs({
@@ -44,9 +47,10 @@ async function main() {
   }
   const host = await startReferenceHost();
   const proxy = await startProxy(host.endpoint, { delayMs: Number(values.delay) });
+  const postgres = await startPostgres();
   const context = {
     proxy,
-    settings: { TAKOFORM_TOKEN: host.token },
+    settings: { TAKOFORM_TOKEN: host.token, PG_CONN_STR: postgres.url },
     engine: "terraform",
     goProvider: values["go-provider"],
   };
@@ -62,7 +66,7 @@ async function main() {
       SCENARIOS[name].steps.forEach((step, at) => {
         const of = (side, figure) => median(runs[side].map((results) => results[at][figure]));
         const both = (figure, digits = 0) => ["go", "ours"].map((side) => of(side, figure).toFixed(digits)).join(" / ");
-        const ratio = `${(of("go", "seconds") / of("ours", "seconds")).toFixed(1)}×`;
+        const ratio = `${(of("go", "seconds") / of("ours", "seconds")).toFixed(2)}×`;
         const waits = [of("ours", "synth"), of("cdktf", "seconds")].map((seconds) => seconds.toFixed(2));
         rows.push([
           `${name}: ${step}`,
@@ -77,6 +81,7 @@ async function main() {
     }
   } finally {
     await proxy.close();
+    await postgres.close();
     host.stop();
   }
   console.log("Pairs are the Go provider / cdktf-takoform. Each figure is a median.\n");

@@ -10,6 +10,7 @@ const ENGINE_ARGS = {
   plan: ["plan", "-detailed-exitcode"],
   destroy: ["destroy", "-auto-approve"],
 };
+const STACK = "cdktf.out/stacks/test";
 const CDKTF_ARGS = { apply: ["deploy", "--auto-approve"], plan: ["diff"], destroy: ["destroy", "--auto-approve"] };
 
 /** The steps that a scenario can take: what each edits, and which command it then runs. */
@@ -28,18 +29,21 @@ async function engineStep(project, cwd, command) {
   return measure(project.engine, ENGINE_ARGS[command], options);
 }
 
-/** The ways to deploy the graph. */
+/** The ways to deploy the graph. `folder` is where the engine runs. */
 export const SIDES = {
   go: {
+    folder: ".",
     setUp: (project, size, { goProvider }) =>
       installGoProvider(goProvider, project.write({ "main.tf": goHcl(size) }).dir),
     step: (project, command) => engineStep(project, project.dir, command),
   },
   bare: {
+    folder: ".",
     setUp: (project, size) => project.write({ "main.tf": bareHcl(size) }),
     step: (project, command) => engineStep(project, project.dir, command),
   },
   ours: {
+    folder: STACK,
     setUp: (project, size) => project.install().write({ "main.js": constructsApp(size) }),
     async step(project, command) {
       const synth = await measure("node", ["main.js"], { cwd: project.dir, env: project.env });
@@ -47,16 +51,19 @@ export const SIDES = {
     },
   },
   cdktf: {
+    folder: STACK,
     setUp: (project, size) => SIDES.ours.setUp(project, size),
     step: (project, command) => measure("cdktf", CDKTF_ARGS[command], { cwd: project.dir, env: project.env }),
   },
 };
 
 /** Takes one side through a scenario in a new project and space, and leaves the Host empty. Gives a result for each step. */
-export async function runScenario(side, { steps, ...size }, { proxy, settings, engine, ...rest }) {
+export async function runScenario(side, { steps, backend, ...size }, { proxy, settings, engine, ...rest }) {
   const project = new Project({ ...settings, TAKOFORM_ENDPOINT: proxy.endpoint, TAKOFORM_SPACE: unique() }, engine);
   try {
     side.setUp(project, size, rest);
+    if (backend)
+      project.write({ [`${side.folder}/backend_override.tf`]: `terraform {\n  backend "${backend}" {}\n}\n` });
     const results = [];
     for (const { edit, command } of steps.map((step) => STEPS[step])) {
       project.write(edit(size));

@@ -1,8 +1,11 @@
 import pLimit from "p-limit";
 import { CONNECTIONS } from "./connections";
 
-/** Bulk work leaves some connections for the requests that Terraform is waiting on. */
-export const BULK_CONCURRENCY = CONNECTIONS - 8;
+/** Reading ahead leaves some connections for the requests that Terraform is waiting on. */
+export const READS_AT_ONCE = CONNECTIONS - 10;
+
+/** These share the uplink, and each has a time limit. */
+export const UPLOADS_AT_ONCE = 40;
 
 /** Runs a task for each item under a shared limit, and starts no more once one has failed. */
 export async function concurrently<T>(

@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import { BULK_CONCURRENCY } from "../client/concurrently";
+import { READS_AT_ONCE } from "../client/concurrently";
 import { HostClient } from "../client/host-client";
 import { Memo, unattended } from "../client/memo";
 import { Address, Resource } from "../client/types";
@@ -15,7 +15,7 @@ import { State } from "./values";
  * wrong guess costs a request, and an answer serves once, within this start of the plugin.
  */
 export class Foresight {
-  private readonly limit = pLimit(BULK_CONCURRENCY);
+  private readonly limit = pLimit(READS_AT_ONCE);
   private readonly reads = new Memo<Resource | undefined>();
   private readonly asked = new Set<string>();
   private readonly started = new Set<string>();

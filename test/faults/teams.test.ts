@@ -3,8 +3,8 @@ import { succeeds } from "../support/programs";
 import { workerSource } from "../support/project";
 import { coreForms, failure, scenarios } from "../support/scenario";
 import { unique } from "../support/target";
-import { startPostgres } from "./support/postgres";
-import { until } from "./support/until";
+import { startPostgres } from "../support/postgres";
+import { until } from "../support/until";
 
 const scenario = scenarios();
 let postgres;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import pLimit from "p-limit";
 import { contentDigest, LocalArtifact, uploadManifest } from "../../forms/artifact";
 import { Api, parse } from "../api";
-import { BULK_CONCURRENCY, concurrently } from "../concurrently";
+import { UPLOADS_AT_ONCE, concurrently } from "../concurrently";
 import { HostError, ProtocolError } from "../errors";
 import { Commit, Upload } from "./documents";
 
@@ -11,7 +11,7 @@ const SESSIONS = 3;
 
 /** Sends artifacts through the FormRef lanes' upload routes. */
 export class Uploader {
-  private readonly limit = pLimit(BULK_CONCURRENCY);
+  private readonly limit = pLimit(UPLOADS_AT_ONCE);
 
   constructor(
     private readonly api: Api,

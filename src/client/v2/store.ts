@@ -2,7 +2,7 @@ import { AwsV4Signer } from "aws4fetch";
 import pLimit from "p-limit";
 import { Artifact, contentDigest, hexOf, LocalArtifact, publishedManifest } from "../../forms/artifact";
 import { sha256 } from "../../forms/json";
-import { BULK_CONCURRENCY, concurrently } from "../concurrently";
+import { UPLOADS_AT_ONCE, concurrently } from "../concurrently";
 import { ConnectionError } from "../errors";
 import { Memo } from "../memo";
 import { StoreSettings } from "../settings";
@@ -23,7 +23,7 @@ export function heldLayout(artifact: Artifact, publicUrl: string): Location & { 
 
 /** Publishes artifacts to an S3-compatible bucket, under keys made of their digests. */
 export class ArtifactStore {
-  private readonly limit = pLimit(BULK_CONCURRENCY);
+  private readonly limit = pLimit(UPLOADS_AT_ONCE);
   private readonly stored = new Memo<void>();
 
   constructor(

@@ -7,7 +7,7 @@ import { Project } from "../../support/project";
 import { startProxy, throughProxy } from "../../support/proxy";
 import { EXTERNAL, startTarget } from "../../support/target";
 import { synthesise } from "./stack";
-import { until } from "./until";
+import { until } from "../../support/until";
 
 /** The real engine, deploying through a proxy to the local Host or to the one that the environment names. */
 export class Bench {

@@ -3,7 +3,7 @@ import { chownSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { cleanEnvironment, run, start, succeeds } from "../../support/programs";
+import { cleanEnvironment, run, start, succeeds } from "./programs";
 import { until } from "./until";
 
 const NOBODY = 65534;
