@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
+import { unlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Address, CreateRequest, Desired } from "../client/types";
 import { findIdentity, wireName } from "../forms/identity";
@@ -23,6 +24,7 @@ export interface Entry extends Desired {
 type Stored = Omit<Entry, "identity"> & { readonly form: FormRef | string };
 
 const FOLDER = "journal";
+const fileOf = (key: string) => `${key}.json`;
 
 /** The entries for every Host. */
 export function readEntries(dataFolder: string): Entry[] {
@@ -48,6 +50,7 @@ export class Journal {
 
   /** By name, the keys of the entries that earlier commands left. */
   private readonly found = new Map<unknown, string[]>();
+  private readonly dropping: Promise<void>[] = [];
 
   private readonly folder: string;
 
@@ -101,7 +104,7 @@ export class Journal {
 
   save(entry: Entry): Entry {
     const stored = { ...entry, identity: undefined, form: wireName(entry.identity) };
-    writeJson(this.folder, `${entry.request.key}.json`, stored);
+    writeJson(this.folder, fileOf(entry.request.key), stored);
     this.entries.set(entry.request.key, entry);
     return entry;
   }
@@ -112,24 +115,30 @@ export class Journal {
   }
 
   remove({ request: { key } }: Entry): void {
-    rmSync(join(this.folder, `${key}.json`), { force: true });
+    rmSync(join(this.folder, fileOf(key)), { force: true });
     this.entries.delete(key);
   }
 
-  /** Drops the entries that a resource's stored state has made needless. */
+  /**
+   * Drops the entries that a resource's stored state has made needless. No step waits for the disk here, as one that
+   * outlasts this command is dropped by the next.
+   */
   confirm(state: State): void {
     const [uid, operation] = [text(state.uid), text(state.pending_operation_id)];
     for (const entry of this.leftoversNamed(state.name)) {
-      if ((uid && entry.uid === uid) || (operation && entry.operation === operation)) this.remove(entry);
+      if (!((uid && entry.uid === uid) || (operation && entry.operation === operation))) continue;
+      this.entries.delete(entry.request.key);
+      this.dropping.push(unlink(join(this.folder, fileOf(entry.request.key))).catch(() => undefined));
     }
   }
 
   /** Called when Terraform ends the plugin normally. */
-  close(): void {
+  async close(): Promise<void> {
     for (const entry of this.entries.values()) {
       if (this.own.get(entry.request.key)) this.save({ ...entry, handedOver: true, missed: false });
       else if (entry.origin === this.origin && entry.handedOver && !entry.missed) this.save({ ...entry, missed: true });
     }
+    await Promise.all(this.dropping);
   }
 
   private leftoversNamed(name: unknown): Entry[] {

@@ -125,8 +125,8 @@ export class Lifecycle {
   }
 
   /** Terraform has ended the plugin normally. */
-  close(): void {
-    this.configured?.close();
+  async close(): Promise<void> {
+    await this.configured?.close();
   }
 
   private get session(): Session {

@@ -97,9 +97,9 @@ export class Session {
   }
 
   /** Terraform has ended the plugin normally. */
-  close(): void {
+  async close(): Promise<void> {
     this.client.abandon();
-    this.journal.close();
     this.notes.close();
+    await this.journal.close();
   }
 }

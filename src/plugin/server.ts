@@ -50,7 +50,7 @@ function attend(session: ServerHttp2Session, commons: Commons, release: () => vo
   const methods = {
     ...providerMethods(lifecycle, commons),
     async Shutdown() {
-      lifecycle.close();
+      await lifecycle.close();
       session.off("close", abandon);
       release();
       return {};

@@ -1,6 +1,7 @@
-import { cpSync, existsSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { readJson, writeJson } from "../../../src/lifecycle/json-files";
 import { Lifecycle } from "../../../src/lifecycle/lifecycle";
 import { SCHEMA_VERSION } from "../../../src/lifecycle/schema";
 import { holdsUnknown, UNKNOWN } from "../../../src/lifecycle/values";
@@ -67,7 +68,7 @@ export class Terraform {
   kill({ unsaved = false } = {}) {
     const written = this.dataFolder;
     this.loseJournal();
-    if (existsSync(written)) cpSync(written, this.dataFolder, { recursive: true });
+    copyWhatIsThere(written, this.dataFolder);
     if (unsaved) this.state = this.#phase.stateAtStart;
     this.#phase.killed = true;
     this.interrupt();
@@ -113,7 +114,7 @@ export class Terraform {
     if (await succeeded(ask("provider", (plugin) => plugin.configure(options)))) {
       await walk(nodes, follows, (node) => !phase.ended && succeeded(visit(ask, node)));
     }
-    if (!phase.killed) lifecycle.close();
+    if (!phase.killed) await lifecycle.close();
     await lifecycle.stop();
     return !phase.ended && this.errors.length === 0;
   }
@@ -207,6 +208,15 @@ export class Terraform {
   /** Changes an object in state or, given null, drops it. */
   #revise({ id }, changes) {
     this.state = this.state.flatMap((each) => (each.id !== id ? each : changes ? { ...each, ...changes } : []));
+  }
+}
+
+/** The plugin may be deleting files meanwhile. */
+function copyWhatIsThere(from, to) {
+  const files = existsSync(from) ? readdirSync(from, { recursive: true }) : [];
+  for (const file of files.filter((name) => name.endsWith(".json"))) {
+    const json = readJson(join(from, file));
+    if (json) writeJson(dirname(join(to, file)), basename(file), json);
   }
 }
 
