@@ -28,6 +28,6 @@ if (!certificate || !tenure) {
   writeSync(2, "This is a Terraform plugin. Terraform starts it, with mutual TLS: unset TF_DISABLE_PLUGIN_TLS.\n");
   process.exit(1);
 }
-// Ctrl-C reaches the whole process group. Terraform then calls StopProvider, and saves what the steps return.
-process.on("SIGINT", () => undefined).on("SIGTERM", () => undefined);
+// These reach the whole process group, and Terraform decides: it goes on under nohup, calls StopProvider, or hangs up.
+for (const signal of ["SIGHUP", "SIGINT", "SIGTERM"]) process.on(signal, () => undefined);
 void serve(tenure).then((handshake) => writeSync(1, handshake));

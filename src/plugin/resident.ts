@@ -1,31 +1,46 @@
 import { X509Certificate } from "node:crypto";
-import { readFileSync, rmSync, writeSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { Tenure } from "./server";
 
-/** How often to look whether Terraform has ended, in milliseconds. */
+/** In milliseconds: how often to look whether Terraform has ended, and how long to wait for its next start. */
 const LOOK_EVERY = 100;
+const LONGEST_WAIT = 5000;
 
 /**
- * Serves the starts of one Terraform process one after another, and ends with it.
+ * Serves the starts of one Terraform process one after another, and ends with it, or when it pauses for approval.
  *
  * Terraform waits for the process that it started, which is launch.sh. That claims this one by creating `caller` in a
  * private folder, with Terraform's certificate, and passes on our output until the line "released". The next handshake
  * then waits in the pipe for the next launcher.
  */
 export function resident(folder: string, terraform: number): Tenure {
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true })).on("SIGHUP", () => process.exit(1));
-  setInterval(() => succeeds(() => process.kill(terraform, 0)) || process.exit(0), LOOK_EVERY);
+  const caller = join(folder, "caller");
+  let released = performance.now();
+  setInterval(() => {
+    if (!succeeds(() => process.kill(terraform, 0))) process.exit(0);
+    // With the claim in our own hands, no launcher can take a handshake that nobody will answer.
+    const idle = performance.now() - released > LONGEST_WAIT;
+    if (idle && succeeds(() => writeFileSync(caller, "", { flag: "wx" }))) process.exit(0);
+  }, LOOK_EVERY);
+  process.on("exit", () => {
+    // The claim must not go before the pipe does.
+    const aside = `${folder}-${process.pid}`;
+    if (succeeds(() => renameSync(folder, aside))) rmSync(aside, { recursive: true });
+  });
   return {
-    admits: (caller) =>
-      succeeds(() => new X509Certificate(readFileSync(join(folder, "caller"))).raw.equals(caller.raw)),
-    release: (handshake) => writeSync(1, `released\n${handshake}`),
+    admits: ({ raw }) => succeeds(() => new X509Certificate(readFileSync(caller)).raw.equals(raw)),
+    release(handshake) {
+      released = performance.now();
+      writeSync(1, `released\n${handshake}`);
+    },
   };
 }
 
-function succeeds(test: () => boolean): boolean {
+/** Whether an action neither throws nor gives false. */
+function succeeds(action: () => boolean | void): boolean {
   try {
-    return test();
+    return action() !== false;
   } catch {
     return false;
   }

@@ -21,7 +21,7 @@ claim() (
 )
 
 if [ -O "$folder" ] && [ ! -L "$folder" ] && [ -p "$folder/output" ] && claim 2>/dev/null; then
-  trap '' INT TERM
+  trap '' HUP INT TERM
   # Opened like this, a pipe that nobody writes to ends at once.
   exec 3<>"$folder/output" <"$folder/output" 3>&-
   offered=

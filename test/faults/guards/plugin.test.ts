@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { connect } from "node:http2";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { cleanEnvironment, ROOT, start } from "../../support/programs";
 import { Project } from "../../support/project";
 import { until } from "../../support/until";
@@ -128,6 +129,25 @@ describe.each(["sh", "bash"])("launchers under %s", (shell) => {
     terraform.child.kill("SIGKILL");
     await pluginsEnd(terraform);
     expect(folders()).toEqual([]);
+  });
+
+  test("wait for a start for as long as it lasts, and for the next one only a while", async () => {
+    const first = await launch();
+    await sleep(5500);
+    await shutDown(first);
+    await until(() => folders().length === 0, "the idle process to end", 10_000);
+    await pluginsEnd(terraform);
+
+    await shutDown(await launch());
+    expect(folders()).toHaveLength(1);
+  });
+
+  test.each(["SIGHUP", "SIGINT", "SIGTERM"])("leave %s to Terraform", async (signal) => {
+    const started = await launch();
+    for (const pid of await pluginsOf(terraform)) process.kill(pid, signal);
+    const { status } = call(started.endpoint, started.caller);
+    expect(await status).toBe(200);
+    await shutDown(started);
   });
 
   test("fail when Terraform hangs up with no shutdown", async () => {
