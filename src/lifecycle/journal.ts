@@ -65,14 +65,15 @@ export class Journal {
     }
   }
 
-  /** The entries for this Host. */
-  all(): Entry[] {
-    return [...this.entries.values()].filter((entry) => entry.origin === this.origin);
+  /** The entries that earlier commands left for this Host. */
+  inherited(): Entry[] {
+    const keys = [...this.found.values()].flat();
+    return keys.flatMap((key) => this.entries.get(key) ?? []).filter((entry) => entry.origin === this.origin);
   }
 
-  /** Those that earlier commands left, and that nothing here has taken up. */
+  /** Those of them that nothing here has taken up. */
   leftovers(): Entry[] {
-    return this.all().filter((entry) => !this.own.has(entry.request.key));
+    return this.inherited().filter((entry) => !this.own.has(entry.request.key));
   }
 
   at({ identity, space, name }: Address): Entry[] {

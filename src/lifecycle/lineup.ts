@@ -76,7 +76,8 @@ export class Lineup {
       if (waiting?.holders.delete(key) && waiting.holders.size === 0) this.free.set(other, waiting.deletes);
     }
     if (this.unordered > FEW) return [];
-    const next = [...this.free].slice(0, othersWait ? 1 : undefined);
+    const [longestWaiting] = this.free;
+    const next = othersWait ? [longestWaiting] : [...this.free];
     for (const [other] of next) this.free.delete(other);
     return next.map(([, state]) => addressOf(formOf(state.form_kind as string), state));
   }

@@ -10,7 +10,7 @@ import { Session } from "./session";
 /** Deletes exactly one incarnation, and first any half-made resource of ours that holds on to it. */
 export async function remove(session: Session, fence: Fence, spec: Spec, call: Call): Promise<void> {
   // Terraform knows no order for what state lacks, so another step may deal with a holder while this one is refused.
-  const journalled = session.journal.all();
+  const journalled = session.journal.inherited();
   try {
     await removeOnce(session, fence, spec, call);
   } catch (error) {
