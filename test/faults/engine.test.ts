@@ -71,7 +71,7 @@ describe.each(SETTINGS)("through Terraform on $lane, with Operations: $operation
 
     expect(Date.now() - pressed).toBeLessThan(2000);
     expect(code).toBe(1);
-    expect(await pluginsOf(engine)).toEqual([]);
+    await pluginsEnd(engine);
     const { db } = await bench.contents();
     expect(project.state().Db.uid).toBe(db);
     await succeeds(project.apply());
@@ -80,12 +80,14 @@ describe.each(SETTINGS)("through Terraform on $lane, with Operations: $operation
 
   test.each([
     ["Terraform", ({ child }) => child.kill("SIGKILL")],
-    ["the plugin", async (engine) => (await pluginsOf(engine)).forEach((pid) => process.kill(pid, "SIGKILL"))],
-    ["both", (engine) => engine.signal("SIGKILL")],
+    ["the plugin", (_, [plugin]) => process.kill(plugin, "SIGKILL")],
+    ["its launcher", (_, [, launcher]) => process.kill(launcher, "SIGKILL")],
+    ["all three", (engine) => engine.signal("SIGKILL")],
   ])("after kill -9 of %s, an edited stack converges and no plugin is left", async (_, kill) => {
     const engine = await bench.applyUntil("SQLiteMigrationApplication");
-    expect(await pluginsOf(engine)).toHaveLength(1);
-    await kill(engine);
+    const processes = await pluginsOf(engine);
+    expect(processes).toHaveLength(2);
+    kill(engine, processes);
     await engine.done;
     await pluginsEnd(engine);
 

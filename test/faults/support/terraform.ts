@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { Commons } from "../../../src/client/commons";
 import { readJson, writeJson } from "../../../src/lifecycle/json-files";
 import { Lifecycle } from "../../../src/lifecycle/lifecycle";
 import { SCHEMA_VERSION } from "../../../src/lifecycle/schema";
@@ -19,6 +20,8 @@ export class Terraform {
   diagnostics = [];
   #folders = 0;
   #phase;
+  /** What the starts of one command share. A saved plan is applied by another command. */
+  #commons;
 
   constructor(folder, options) {
     this.folder = folder;
@@ -34,15 +37,17 @@ export class Terraform {
   }
 
   /** Plans and applies, and says whether that succeeded. `between` runs while the plan is saved. */
-  async deploy(stack, between = async () => {}) {
+  async deploy(stack, between) {
     const plan = await this.plan(stack);
     if (!plan) return false;
-    await between();
+    await between?.();
+    if (between) this.#commons = new Commons();
     return this.#apply(stack, plan);
   }
 
   /** Gives `{ refreshed, changes }`, or nothing if the plan fails. */
   async plan(stack) {
+    this.#commons = new Commons();
     this.diagnostics = await this.#validate(stack);
     const blocks = stack.destroy ? new Map() : stack.blocks;
     const plan = { refreshed: [], changes: [], values: new Map() };
@@ -110,7 +115,7 @@ export class Terraform {
       if (failed) throw HALT;
       return result;
     };
-    const options = { ...this.options, directory, dataFolder: this.dataFolder };
+    const options = { ...this.options, directory, dataFolder: this.dataFolder, commons: this.#commons };
     if (await succeeded(ask("provider", (plugin) => plugin.configure(options)))) {
       await walk(nodes, follows, (node) => !phase.ended && succeeded(visit(ask, node)));
     }
