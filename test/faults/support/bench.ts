@@ -21,6 +21,7 @@ export class Bench {
     const host = await (EXTERNAL ? startTarget() : startTestHost({ operationDelayMs: operations ? 20 : 0 }));
     const proxy = await startProxy(host.env.TAKOFORM_ENDPOINT);
     const project = new Project(throughProxy(host, proxy, lane));
+    project.env.TMPDIR = project.dir; // A plugin that is killed leaves its folder there.
     const bench = Object.assign(new Bench(), { host, proxy, project, lane });
     proxy.intercept = (exchange) => bench.#intercept(exchange, EXTERNAL && operations);
     return bench;
