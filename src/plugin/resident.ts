@@ -16,25 +16,33 @@ const LONGEST_WAIT = 5000;
  */
 export function resident(folder: string, terraform: number): Tenure {
   const caller = join(folder, "caller");
-  let released = performance.now();
-  setInterval(() => {
-    if (!succeeds(() => process.kill(terraform, 0))) process.exit(0);
-    // With the claim in our own hands, no launcher can take a handshake that nobody will answer.
-    const idle = performance.now() - released > LONGEST_WAIT;
-    if (idle && succeeds(() => writeFileSync(caller, "", { flag: "wx" }))) process.exit(0);
-  }, LOOK_EVERY);
+  let waiting = awaitStart(caller, terraform);
   process.on("exit", () => {
     // The claim must not go before the pipe does.
     const aside = `${folder}-${process.pid}`;
     if (succeeds(() => renameSync(folder, aside))) rmSync(aside, { recursive: true });
   });
   return {
-    admits: ({ raw }) => succeeds(() => new X509Certificate(readFileSync(caller)).raw.equals(raw)),
+    admits({ raw }) {
+      const expected = succeeds(() => new X509Certificate(readFileSync(caller)).raw.equals(raw));
+      if (expected) clearInterval(waiting);
+      return expected;
+    },
     release(handshake) {
-      released = performance.now();
+      waiting = awaitStart(caller, terraform);
       writeSync(1, `released\n${handshake}`);
     },
   };
+}
+
+/** Between two starts, no connection shows that Terraform has ended. */
+function awaitStart(caller: string, terraform: number): NodeJS.Timeout {
+  const until = performance.now() + LONGEST_WAIT;
+  return setInterval(() => {
+    if (!succeeds(() => process.kill(terraform, 0))) process.exit(0);
+    // With the claim in our own hands, no launcher can take a handshake that nobody will answer.
+    if (performance.now() > until && succeeds(() => writeFileSync(caller, "", { flag: "wx" }))) process.exit(0);
+  }, LOOK_EVERY);
 }
 
 /** Whether an action neither throws nor gives false. */
