@@ -8,6 +8,8 @@ Object.assign(require("undici/lib/dispatcher/dispatcher").prototype, {
   connect: require("undici/lib/api/api-connect"),
 });
 
-// Optimising its Wasm parser, or any JavaScript, takes more processor time from Terraform than it saves.
+// Optimising its Wasm parser takes more processor time than it saves. So does optimising JavaScript, in a short command.
+const SHORT_COMMAND_MS = 10_000;
 setFlagsFromString("--liftoff-only");
 setFlagsFromString("--no-opt");
+setTimeout(() => setFlagsFromString("--opt"), SHORT_COMMAND_MS).unref();

@@ -53,9 +53,15 @@ describe("an early read, on a clock that the test moves", () => {
   });
 
   test("is put off once Terraform has shown itself to be slow", async () => {
-    for (let step = 0; step < 6; step++) await takeAfter(400);
+    for (let step = 0; step < 6; step++) await takeAfter(200);
     const before = count;
-    expect(await takeAfter(400)).toEqual({ read: before + 1, waited: 0 });
+    expect(await takeAfter(200)).toEqual({ read: before + 1, waited: 0 });
+  });
+
+  test("is left out once Terraform is far slower than the Host", async () => {
+    await takeAfter(3000);
+    const before = count;
+    expect(await takeAfter(3000)).toEqual({ read: before + 1, waited: 50 });
   });
 });
 

@@ -3,9 +3,12 @@ import { unattended } from "../memo";
 /** How long after its answer a read that was started early is still as good as a new one, in milliseconds. */
 const FRESH_FOR = 25;
 
+/** Past this delay, Terraform is what an apply waits for, and a read cannot be timed to be fresh. */
+const LONGEST_DELAY = 250;
+
 interface Expected<T> {
   readonly since: number;
-  readonly timer: NodeJS.Timeout;
+  readonly timer?: NodeJS.Timeout;
   answer?: Promise<{ value: T; at: number }>;
 }
 
@@ -22,7 +25,8 @@ export class EarlyReads<T> {
 
   expect(path: string, signal: AbortSignal): void {
     const start = () => (expected.answer = unattended(this.timed(path, signal)));
-    const timer = setTimeout(start, Math.max(0, this.notice - this.roundTrip)).unref();
+    const delay = Math.max(0, this.notice - this.roundTrip);
+    const timer = delay > LONGEST_DELAY ? undefined : setTimeout(start, delay).unref();
     const expected: Expected<T> = { since: performance.now(), timer };
     this.expected.set(path, expected);
   }
