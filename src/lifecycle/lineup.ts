@@ -1,7 +1,7 @@
 import { Address } from "../client/types";
 import { formOf } from "../forms/catalog";
-import { deploymentsNeeded, references } from "../forms/spec";
-import { Form, Spec } from "../forms/types";
+import { Form } from "../forms/types";
+import { heldBy, keyOf } from "./holds";
 import { IDENTITY_ATTRIBUTES } from "./schema";
 import { addressOf, specOf } from "./state";
 import { pick, State } from "./values";
@@ -17,25 +17,13 @@ export interface Release {
 /** With more steps than this yet to begin, in an order that cannot be known, those are likely to come next. */
 const FEW = 4;
 
-/** Nothing names a deployment, so it goes by its worker. */
-export function keyOf({ identity: { form }, space, name }: Address, spec: Spec): string {
-  return joined(form.kind, space, form.role === "deployment" ? (spec.worker as string) : name);
-}
-
 export function releaseOf(form: Form, prior: State, deleted: boolean): Release {
   const [address, spec] = [addressOf(form, prior), specOf(form, prior)];
   return {
     key: keyOf(address, spec),
-    holds: [
-      ...references(form, spec).map(({ kind, name }) => joined(kind, address.space, name)),
-      ...deploymentsNeeded(form, spec).map(({ worker }) => joined("WorkerDeployment", address.space, worker)),
-    ],
+    holds: heldBy(address, spec),
     deletes: deleted ? pick(prior, ["space", "name", ...IDENTITY_ATTRIBUTES]) : undefined,
   };
-}
-
-function joined(kind: string, space: string, name: string): string {
-  return `${kind}/${space}/${name}`;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Form } from "../forms/types";
+import { nameKey } from "./holds";
 import { readJson, writeJson } from "./json-files";
 import { Release, releaseOf } from "./lineup";
 import { IDENTITY_ATTRIBUTES } from "./schema";
@@ -40,7 +41,7 @@ export class Notes {
   record(form: Form, state: State): void {
     const uid = text(state.uid);
     if (form.role === "revision" && uid) this.revisions.add(uid);
-    if (form.holdsData && uid) this.data.set(keyOf(form.kind, text(state.space), text(state.name)), uid);
+    if (form.holdsData && uid) this.data.set(nameKey(form.kind, text(state.space), text(state.name)), uid);
   }
 
   /** Notes that the plan creates a resource, given its configuration, or updates one, given its state. */
@@ -77,7 +78,7 @@ export class Notes {
 
   /** The uid that state has for a resource that holds data. */
   dataUid(kind: string, space: string, name: string): string | undefined {
-    const key = keyOf(kind, space, name);
+    const key = nameKey(kind, space, name);
     return this.data.get(key) ?? this.fromPlan().data[key];
   }
 
@@ -93,8 +94,4 @@ export class Notes {
   private fromPlan(): Written {
     return (this.earlier ??= { ...NOTHING, ...readJson<Written>(join(this.folder, this.file)) });
   }
-}
-
-function keyOf(kind: string, space?: string, name?: string): string {
-  return `${kind}/${space}/${name}`;
 }

@@ -1,8 +1,8 @@
 import { HostError, isRefusal } from "../client/errors";
 import { Call, Fence } from "../client/types";
-import { deploymentsNeeded, references } from "../forms/spec";
 import { Spec } from "../forms/types";
 import { attempt } from "./attempts";
+import { heldBy, keyOf } from "./holds";
 import { Entry } from "./journal";
 import { outcomeOf } from "./outcome";
 import { Session } from "./session";
@@ -14,7 +14,8 @@ export async function remove(session: Session, fence: Fence, spec: Spec, call: C
   try {
     await removeOnce(session, fence, spec, call);
   } catch (error) {
-    const holders = isRefusal(error, "in-use") ? journalled.filter((entry) => holds(entry, fence, spec)) : [];
+    const holds = (entry: Entry) => heldBy(entry, entry.spec).includes(keyOf(fence, spec));
+    const holders = isRefusal(error, "in-use") ? journalled.filter(holds) : [];
     if (holders.length === 0) throw error;
     await discard(session, holders, call);
     await removeOnce(session, fence, spec, call);
@@ -49,11 +50,4 @@ async function removeOnce(session: Session, fence: Fence, spec: Spec, call: Call
   if (error instanceof HostError && error.facts.code === "revision_conflict")
     return removeOnce(session, fence, spec, call);
   throw error ?? new Error("The Host forgot the delete before it finished. Deploy again.");
-}
-
-function holds({ identity: { form }, space, spec }: Entry, target: Fence, targetSpec: Spec): boolean {
-  const { kind, role } = target.identity.form;
-  if (space !== target.space) return false;
-  if (role === "deployment") return deploymentsNeeded(form, spec).some(({ worker }) => worker === targetSpec.worker);
-  return references(form, spec).some((reference) => reference.kind === kind && reference.name === target.name);
 }
