@@ -69,6 +69,7 @@ test.each(["v1beta1", "v1"])("%s is told the name alone, and no version runs wit
   await host.restart({ environment: {} });
   proxy.reconnect();
   expect(served(host)).toBe("from the operator");
+  expect(host.contents().find(({ kind }) => kind === "WorkerVersion").spec.requiredSensitiveVars).toEqual(["API_KEY"]);
   expect(await project.changes()).toEqual([]);
   expect(proxy.requests.filter(({ body }) => body.includes("sk_live_51"))).toEqual([]);
 });
