@@ -1,6 +1,11 @@
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { delimiter } from "node:path";
-import { Code, EdgeKVNamespace, TakoformProvider, WorkerApp } from "../../src";
+import { Code, WorkerApp } from "../../src";
+import { Commons } from "../../src/client/commons";
+import { HostClient } from "../../src/client/host-client";
+import { formOf } from "../../src/forms/catalog";
+import { defaultIdentity } from "../../src/forms/identity";
+import { laneOf } from "../../src/forms/lanes";
 import { ENGINES, succeeds } from "../support/programs";
 import { workerSource } from "../support/project";
 import { scenarios } from "../support/scenario";
@@ -53,17 +58,18 @@ test.each(["v1beta1", "v2"])("on %s, each command asks once what the Host suppor
   expect(asked()).toContain(`/.well-known/takoform/${lane}`);
 });
 
-test("a provider with another token learns nothing from the first one's answers", async () => {
-  const { host, project } = await scenario();
-  project.synth((stack) => {
-    const { name } = new EdgeKVNamespace(stack, "Own", { name: "own" });
-    const provider = new TakoformProvider(stack, "other", { alias: "other", space: name });
-    provider.addOverride("token", "wrong");
-    new EdgeKVNamespace(stack, "Other", { provider });
-  });
+test("a client with another token learns nothing from the first one's answers", async () => {
+  const { host } = await scenario();
+  const commons = new Commons();
+  const [own, other] = [host.env.TAKOFORM_TOKEN, "wrong"].map(
+    (token) => new HostClient({ origin: host.endpoint, token }, undefined, commons),
+  );
+  const lane = laneOf("v1beta1");
+  const lacks = (client) => client.wire(lane).lacks(defaultIdentity(formOf("ModuleWorker"), lane), {});
 
-  expect(await project.apply()).toMatchObject({ code: 1, text: expect.stringContaining("unauthenticated") });
-  expect(host.contents()).toEqual([]);
+  expect(await lacks(own)).toEqual([]);
+  await expect(lacks(other)).rejects.toThrow("unauthenticated");
+  await Promise.all([own.stop(), other.stop()]);
 });
 
 test("the plan of a code change reads each resource once, and nothing else", async () => {
