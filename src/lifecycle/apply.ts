@@ -82,6 +82,7 @@ export async function applyDelete(session: Session, form: Form, prior: State): P
       else await discard(session, session.journal.at(address), call);
       supersede(session, address, prior, session.journal.leftovers());
     });
+    session.notes.gone(prior);
     return { state: null };
   } catch (error) {
     return { state: withOperation(prior, error), error };

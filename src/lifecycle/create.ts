@@ -55,7 +55,7 @@ export async function create(session: Session, identity: Identity, planned: Stat
     try {
       const made = await obtain(session, { desired, planned, cleared }, call);
       session.notes.record(identity.form, { ...planned, uid: made.resource?.uid });
-      session.notes.named(planned, name);
+      session.notes.seen(planned, desired);
       const undeclared = session.journal.leftovers().filter((entry) => !session.declarations.includes(entry));
       supersede(session, desired, planned, undeclared);
       return made;

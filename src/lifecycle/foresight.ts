@@ -4,15 +4,16 @@ import { HostClient } from "../client/host-client";
 import { Memo, unattended } from "../client/memo";
 import { Address, Resource } from "../client/types";
 import { defaultIdentity } from "../forms/identity";
+import { LANES } from "../forms/lanes";
 import { Lane } from "../forms/types";
-import { Declaration, Declarations } from "./declared";
+import { Declarations } from "./declared";
 import { Notes } from "./notes";
 import { targetsOf } from "./targets";
 import { State } from "./values";
 
 /**
  * During a plan, asks the Host early for what Terraform, which walks the graph a level at a time, is about to need. A
- * wrong guess costs a request, and an answer serves once, within this start of the plugin.
+ * wrong guess costs a request, and an answer serves once, within this session.
  */
 export class Foresight {
   private readonly limit = pLimit(READS_AT_ONCE);
@@ -26,9 +27,14 @@ export class Foresight {
     private readonly declarations: () => Declarations,
   ) {}
 
+  /** Starts the reads for a refresh that is still to come, of the resources that this folder has seen before. */
+  expectRefresh(config: State): void {
+    for (const sibling of this.siblings("known", config)) this.readAhead(sibling);
+  }
+
   /** A read for a refresh. The first one starts those of the whole stack. */
   async refresh(address: Address, state: State): Promise<Resource | undefined> {
-    this.notes.named(state, address.name);
+    this.notes.seen(state, address);
     const early = this.reads.take(keyOf(address));
     this.asked.add(keyOf(address));
     const reading = early ?? this.read(address);
@@ -66,21 +72,21 @@ export class Foresight {
     return this.client.wire(address.identity.lane).read(address, { signal: this.client.signal });
   }
 
-  /** The resources declared for the same provider as this one, the first time that a task asks. */
-  private siblings(task: string, state: State, lane: Lane): Address[] {
+  /**
+   * The resources declared for the same provider as this one, the first time that a task asks. Each is where it was last
+   * seen, or else as declared, on the given lane.
+   */
+  private siblings(task: string, state: State, lane?: Lane): Address[] {
     const self = this.started.has(task) ? undefined : this.declarations().of(state);
     if (!self) return [];
     this.started.add(task);
-    const addresses = this.declarations().all.map((each) =>
-      each.provider === self.provider ? addressOf(each, lane, this.notes.lastName(each.config)) : undefined,
-    );
-    return addresses.filter((address) => address !== undefined);
+    return this.declarations().all.flatMap(({ form, provider, config, space, name: declared }) => {
+      const seen = this.notes.lastSeen(config);
+      const [on, name] = [lane ?? LANES.find((each) => each.name === seen?.lane), seen?.name ?? declared];
+      const identity = on && provider === self.provider && defaultIdentity(form, on);
+      return identity && space !== undefined && name !== undefined ? { identity, space, name } : [];
+    });
   }
-}
-
-function addressOf({ form, space, name: declared }: Declaration, lane: Lane, name = declared): Address | undefined {
-  const identity = defaultIdentity(form, lane);
-  return identity && space !== undefined && name !== undefined ? { identity, space, name } : undefined;
 }
 
 function keyOf({ identity, space, name }: Address): string {

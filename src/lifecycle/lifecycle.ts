@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { ConnectionError, isRefusal, printable } from "../client/errors";
 import { Form } from "../forms/types";
 import { admit, plannedOffering, unsentSecrets } from "./admission";
@@ -26,13 +27,26 @@ export interface PlanResult extends Result {
 
 /** Every step that Terraform asks of a provider, for every Form. A step reports failure in diagnostics, and never throws. */
 export class Lifecycle {
+  /** The session that this start has opened for the next one. */
+  opened?: Session;
   private configured?: Session;
   private hostFaultReported = false;
   private unanswered?: Entry[];
 
+  /** `inherited` is what the start just before this one has opened. */
+  constructor(private readonly inherited?: Session) {}
+
+  /** Terraform validates in one start and plans in the next. This lets the Host work on the refresh meanwhile. */
+  expectRefresh(options: SessionOptions, config: State): void {
+    if (this.configured) return;
+    this.opened = new Session(options);
+    this.opened.foresight.expectRefresh(config);
+  }
+
   async configure(options: SessionOptions): Promise<Result> {
     return this.step("Cannot use the Takoform Host", undefined, null, async () => {
-      this.configured = new Session(options);
+      const { inherited } = this;
+      this.configured = inherited && isDeepStrictEqual(inherited.options, options) ? inherited : new Session(options);
       const strays = await findStrays(this.configured);
       const detail =
         `${strays.join("\n")}\nThey are not in the stack now. Any that this deploy does not delete stay on the Host: ` +

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { Address } from "../client/types";
 import { Form } from "../forms/types";
 import { nameKey } from "./holds";
 import { readJson, writeJson } from "./json-files";
@@ -11,11 +12,16 @@ interface Written {
   readonly data: Readonly<Record<string, string>>;
   readonly steps: readonly State[];
   readonly releases: readonly Release[];
-  /** By construct path, the name of its revision. */
-  readonly names: Readonly<Record<string, string>>;
+  /** By construct path, where its resource was last seen. */
+  readonly places: Readonly<Record<string, Place | undefined>>;
 }
 
-const NOTHING: Written = { revisions: [], data: {}, steps: [], releases: [], names: {} };
+export interface Place {
+  readonly lane: string;
+  readonly name: string;
+}
+
+const NOTHING: Written = { revisions: [], data: {}, steps: [], releases: [], places: {} };
 
 const STEP_ATTRIBUTES = ["construct_path", "space", "name", "uid", "generation", ...IDENTITY_ATTRIBUTES];
 
@@ -28,7 +34,7 @@ export class Notes {
   private readonly data = new Map<string, string>();
   private readonly steps: State[] = [];
   private readonly released: Release[] = [];
-  private readonly names = new Map<string, string>();
+  private readonly places = new Map<unknown, Place | undefined>();
   private earlier?: Written;
   private applying = false;
 
@@ -61,14 +67,18 @@ export class Notes {
     return this.fromPlan();
   }
 
-  /** Notes the name that a revision's construct has in state. */
-  named({ construct_path: path, revision_owner: owner }: State, name: string): void {
-    if (owner && typeof path === "string") this.names.set(path, name);
+  /** Notes where a construct's resource is. */
+  seen({ construct_path: path }: State, { identity, name }: Address): void {
+    if (path) this.places.set(path, { lane: identity.lane.name, name });
   }
 
-  /** The name that a revision's construct had when this folder last saw it. */
-  lastName(config: State): string | undefined {
-    return text(this.fromPlan().names[config.construct_path as string]);
+  /** Notes a delete. A revision's successor may be known by now, and stays. */
+  gone(state: State): void {
+    if (this.lastSeen(state)?.name === state.name) this.places.set(state.construct_path, undefined);
+  }
+
+  lastSeen({ construct_path: path }: State): Place | undefined {
+    return this.places.has(path) ? this.places.get(path) : this.fromPlan().places[path as string];
   }
 
   /** Whether state has this revision, if only as a replaced one that awaits deletion. */
@@ -83,12 +93,12 @@ export class Notes {
   }
 
   close(): void {
-    const names = Object.fromEntries(this.names);
-    const seen = { revisions: [...this.revisions], data: Object.fromEntries(this.data) };
-    const rest = this.applying
-      ? { names: { ...this.fromPlan().names, ...names } }
-      : { names, steps: this.steps, releases: this.released };
-    writeJson(this.folder, this.file, { ...seen, ...rest });
+    writeJson(this.folder, this.file, {
+      revisions: [...this.revisions],
+      data: Object.fromEntries(this.data),
+      places: { ...this.fromPlan().places, ...Object.fromEntries(this.places) },
+      ...(!this.applying && { steps: this.steps, releases: this.released }),
+    });
   }
 
   private fromPlan(): Written {

@@ -28,7 +28,7 @@ export interface SessionOptions extends HostOptions {
   readonly commons?: Commons;
 }
 
-/** What all resources of one provider share for the length of one start of the plugin. */
+/** What all resources of one provider share for the length of one plan or one apply. */
 export class Session {
   readonly client: HostClient;
   readonly journal: Journal;

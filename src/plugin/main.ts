@@ -15,6 +15,7 @@ function single(terraform: X509Certificate): Tenure {
       if (expected) clearTimeout(abandoned);
       return expected;
     },
+    refreshFollows: () => false,
     release: () => process.exit(0),
   };
 }

@@ -30,6 +30,7 @@ const MESSAGES: Record<string, Record<string, [number, string]>> = {
     resourceSchemas: [2, "Schema{}"],
     capabilities: [6, "Capabilities"],
   },
+  ValidateProviderConfigRequest: { config: [1, "Value"] },
   ValidateResourceConfigRequest: { typeName: [1, "string"], config: [2, "Value"] },
   ValidateResourceConfigResponse: { diagnostics: [1, "Diagnostic[]"] },
   ConfigureProviderRequest: { config: [2, "Value"] },

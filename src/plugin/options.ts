@@ -4,8 +4,10 @@ import { SessionOptions } from "../lifecycle/session";
 import { State, text } from "../lifecycle/values";
 import { savedToken } from "../machine/tokens";
 
-/** The provider's configuration, and what Terraform's process says of where it keeps things. */
-export function sessionOptions(config: State): SessionOptions {
+type Surroundings = Pick<SessionOptions, "directory" | "dataFolder" | "environment">;
+
+/** What a provider block says. */
+export function settingsOf(config: State): Omit<SessionOptions, keyof Surroundings> {
   const tokenId = text(config.token_id);
   return {
     endpoint: text(config.endpoint),
@@ -15,16 +17,14 @@ export function sessionOptions(config: State): SessionOptions {
     artifactStore: text(config.artifact_store),
     artifactPublicUrl: text(config.artifact_public_url),
     offerings: (config.offerings ?? undefined) as Record<string, string> | undefined,
-    directory: process.cwd(),
-    dataFolder: dataFolder(),
-    environment: process.env,
   };
 }
 
-/** Where the plugin keeps what it needs from one command to the next. */
-export function dataFolder(): string {
+/** What Terraform's process says of where it keeps things. */
+export function surroundings(): Surroundings {
   const data = resolve(process.env.TF_DATA_DIR || ".terraform");
-  return join(data, "takoform", encodeURIComponent(workspace(data)));
+  const dataFolder = join(data, "takoform", encodeURIComponent(workspace(data)));
+  return { directory: process.cwd(), dataFolder, environment: process.env };
 }
 
 /** Each workspace has its own state, so none may take up what another one began. */

@@ -4,7 +4,7 @@ import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
 import { holdsUnknown, pick, State } from "../lifecycle/values";
 import { withoutMarkup } from "./markup";
-import { dataFolder, sessionOptions } from "./options";
+import { settingsOf, surroundings } from "./options";
 import { providerSchemas } from "./schemas";
 import { decodeValue, encodeValue, Value } from "./values";
 
@@ -25,18 +25,38 @@ export type Methods = Readonly<Record<string, (request: Request) => Promise<obje
 const SEVERITY = { error: 1, warning: 2 };
 
 /** Terraform's Provider service. */
-export function providerMethods(lifecycle: Lifecycle, commons: Commons): Methods {
-  const folder = dataFolder();
+export function providerMethods(lifecycle: Lifecycle, commons: Commons, refreshFollows: boolean): Methods {
+  const place = { ...surroundings(), commons };
+  // A setting that is not known yet must not fall back to the environment, which may name another Host.
+  const optionsOf = (config: State) => (holdsUnknown(config) ? undefined : { ...settingsOf(config), ...place });
+  // Terraform does not validate a provider block that is empty.
+  let block: State = {};
+  const expectRefresh = (config: State) => {
+    refreshFollows = false;
+    try {
+      const options = optionsOf(block);
+      if (options) lifecycle.expectRefresh(options, config);
+    } catch {
+      // A valid stack needs no Host. What is wrong with the settings is said when Terraform configures the provider.
+    }
+  };
   return {
     GetProviderSchema: async () => providerSchemas(),
-    ValidateProviderConfig: async () => ({}),
-    ValidateResourceConfig: async (request) =>
-      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!, folder)),
+
+    async ValidateProviderConfig(request) {
+      block = decodeValue(request.config)!;
+      return {};
+    },
+
+    async ValidateResourceConfig(request) {
+      const config = decodeValue(request.config)!;
+      if (refreshFollows) expectRefresh(config);
+      return reply(await lifecycle.validate(formOf(request), config, place.dataFolder));
+    },
 
     async ConfigureProvider(request) {
-      const config = decodeValue(request.config)!;
-      // A setting that is not known yet must not fall back to the environment, which may name another Host.
-      return holdsUnknown(config) ? {} : reply(await lifecycle.configure({ ...sessionOptions(config), commons }));
+      const options = optionsOf(decodeValue(request.config)!);
+      return options ? reply(await lifecycle.configure(options)) : {};
     },
 
     UpgradeResourceState: async (request) =>

@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { readFileSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { Tenure } from "./server";
 
@@ -28,6 +28,7 @@ export function resident(folder: string, terraform: number): Tenure {
       if (expected) clearInterval(waiting);
       return expected;
     },
+    refreshFollows: () => existsSync(join(folder, "refreshes")),
     release(handshake) {
       waiting = awaitStart(caller, terraform);
       writeSync(1, `released\n${handshake}`);

@@ -7,12 +7,14 @@ import { Commons } from "../client/commons";
 import { Lifecycle } from "../lifecycle/lifecycle";
 import { createCertificate } from "./certificate";
 import { answer } from "./grpc";
-import { providerMethods } from "./provider";
+import { Methods, providerMethods } from "./provider";
 
 /** How this process stands to Terraform. */
 export interface Tenure {
   /** Says whether a certificate is that of the Terraform that is to be served now. */
   admits(caller: X509Certificate): boolean;
+  /** Whether this process is to serve a plan that refreshes, once Terraform has validated the stack. */
+  refreshFollows(): boolean;
   /** Terraform has ended one start of the plugin normally. */
   release(handshake: string): void;
 }
@@ -33,22 +35,24 @@ export async function serve(tenure: Tenure): Promise<string> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
   const handshake = `1|6|tcp|127.0.0.1:${port}|grpc|${certificate.toString("base64").replace(/=+$/, "")}\n`;
+  let lifecycle: Lifecycle | undefined;
   server.on("session", (session) => {
     session.on("error", () => undefined);
     const caller = (session.socket as TLSSocket).getPeerX509Certificate();
     if (!caller || !tenure.admits(caller)) return session.destroy();
-    attend(session, commons, () => tenure.release(handshake));
+    lifecycle = new Lifecycle(lifecycle?.opened);
+    const methods = providerMethods(lifecycle, commons, tenure.refreshFollows());
+    attend(session, lifecycle, methods, () => tenure.release(handshake));
   });
   return handshake;
 }
 
-/** One start of the plugin. It has nothing from an earlier one but its commons. */
-function attend(session: ServerHttp2Session, commons: Commons, release: () => void): void {
-  const lifecycle = new Lifecycle();
+/** One start of the plugin. */
+function attend(session: ServerHttp2Session, lifecycle: Lifecycle, provider: Methods, release: () => void): void {
   // Terraform has died. Nothing could record a further mutation, so none is made.
   const abandon = () => process.exit(1);
   const methods = {
-    ...providerMethods(lifecycle, commons),
+    ...provider,
     async Shutdown() {
       await lifecycle.close();
       session.off("close", abandon);

@@ -13,6 +13,11 @@ folder="${TMPDIR:-/tmp}/takoform-plugin-$PPID$(readlink /proc/self/ns/pid 2>/dev
 if [ ! -e "$folder" ] && { mkdir -m 700 "$folder" && mkfifo "$folder/output"; } 2>/dev/null; then
   exec 3<>"$folder/output"
   node takoform/plugin/main.cjs "$folder" "$PPID" >&3 2>&3 &
+  # Terraform validates in the same way whether or not a refresh follows, so only its arguments tell.
+  case "$(ps -ww -o args= -p "$PPID" 2>/dev/null) $(env | grep ^TF_CLI_ARGS)" in
+    *' validate '* | *-refresh=*) ;;
+    *' plan '* | *' apply '* | *' destroy '*) : >"$folder/refreshes" ;;
+  esac
 fi
 
 claim() (
