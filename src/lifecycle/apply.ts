@@ -20,18 +20,14 @@ import { State, text } from "./values";
 export interface Applied {
   readonly state: State | null;
   readonly error?: unknown;
-  /** An error that a postcondition must raise in our place. */
+  /** An error that something else must raise in our place: see `Unfinished`. */
   readonly warning?: unknown;
 }
 
-/**
- * Terraform taints a create that ends in an error with state, and would replace it. So a resource that exists but is
- * not finished is returned with a warning, and the construct's postcondition fails the deploy. Plain HCL has no such
- * postcondition: it gets an error and no state, and the journal resumes the create.
- */
+/** One that is left unfinished, where nothing else would fail the deploy, gets an error and no state. The journal resumes it. */
 export async function applyCreate(session: Session, form: Form, planned: State): Promise<Applied> {
   const unfinished = (state: State, problem: unknown): Applied =>
-    planned.construct_path ? { state, warning: problem } : { state: null, error: problem };
+    session.unfinished.accept(form, state) ? { state, warning: problem } : { state: null, error: problem };
   try {
     const identity = await session.client.identityFor(form);
     const { resource, error } = await mutate(session, planned, "create_timeout", (call) =>

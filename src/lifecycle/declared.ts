@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { Address } from "../client/types";
-import { FORMS } from "../forms/catalog";
 import { isRecord } from "../forms/json";
-import { Form } from "../forms/types";
+import { Block, blocksOf, CONFIG_FILE, StackDocument } from "../staging/blocks";
 import { readJson } from "./json-files";
 import { derivedName, derivesName, plannedName } from "./naming";
 import { resourceSchema } from "./schema";
 import { pick, State, text, UNKNOWN } from "./values";
 
 /** A resource as cdk.tf.json declares it. What takes Terraform to work out is unknown. */
-export interface Declaration {
-  readonly form: Form;
+export interface Declaration extends Block {
+  /** Its address in Terraform. */
+  readonly address: string;
   readonly provider: unknown;
   readonly config: State;
   readonly space?: string;
@@ -20,8 +20,7 @@ export interface Declaration {
   readonly importId?: string;
 }
 
-interface Document {
-  readonly resource?: Record<string, Record<string, State>>;
+interface Document extends StackDocument {
   readonly import?: readonly { readonly id: unknown; readonly to: string }[];
 }
 
@@ -32,7 +31,8 @@ const EXPRESSION = /\$\$\{|%%\{|\$\{(\w+\.[\w-]+)\.(name|space)\}|[$%]\{/g;
  * settings an import will be compared with, and what the user has asked to import. Plain HCL has none.
  */
 export class Declarations {
-  private readonly blocks = new Map<string, { form: Form; block: State; importId: unknown }>();
+  private readonly blocks: Map<string, Block>;
+  private readonly imports: Map<string, unknown>;
   private readonly evaluated = new Map<string, Declaration | undefined>();
   private readonly byPath = new Map<unknown, Declaration>();
   readonly all: readonly Declaration[];
@@ -41,14 +41,9 @@ export class Declarations {
     directory: string,
     private readonly defaultSpace?: string,
   ) {
-    const written = readJson<Document>(join(directory, "cdk.tf.json"));
-    const imports = new Map(written?.import?.map(({ to, id }) => [to, id]));
-    for (const form of FORMS) {
-      for (const [id, block] of Object.entries(written?.resource?.[form.terraformType] ?? {})) {
-        const address = `${form.terraformType}.${id}`;
-        this.blocks.set(address, { form, block, importId: imports.get(address) });
-      }
-    }
+    const document = readJson<Document>(join(directory, CONFIG_FILE));
+    this.blocks = blocksOf(document);
+    this.imports = new Map(document?.import?.map(({ to, id }) => [to, id]));
     this.all = [...this.blocks.keys()].flatMap((address) => this.declaration(address) ?? []);
   }
 
@@ -64,16 +59,16 @@ export class Declarations {
     const found = this.blocks.get(address);
     if (!found || this.evaluated.has(address)) return this.evaluated.get(address);
     this.evaluated.set(address, undefined); // So that a cycle, which Terraform reports, ends here.
-    const { form, block } = found;
-    const config = this.evaluate(pick(block, Object.keys(resourceSchema(form)))) as State;
+    const { form, written } = found;
+    const config = this.evaluate(pick(written, Object.keys(resourceSchema(form)))) as State;
     const name = derivesName(config)
       ? derivedName(form, config)
       : config.construct_path
         ? text(plannedName(config))
         : undefined;
     const space = text(config.space ?? this.defaultSpace);
-    const importId = text(this.evaluate(found.importId));
-    const declaration = { form, provider: block.provider, config, space, name, importId };
+    const importId = text(this.evaluate(this.imports.get(address)));
+    const declaration = { ...found, address, provider: written.provider, config, space, name, importId };
     this.evaluated.set(address, declaration);
     if (config.construct_path) this.byPath.set(config.construct_path, declaration);
     return declaration;

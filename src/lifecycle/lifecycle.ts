@@ -109,6 +109,7 @@ export class Lifecycle {
     const subject = label(form, planned ?? prior);
     return this.step(`Cannot ${action} ${subject}`, form, prior, async () => {
       if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
+      if (planned) this.session.unfinished.refuseReferrer(form, planned);
       if (planned) this.session.headStart.beginWrite(planned);
       else this.session.headStart.beginDelete(form, prior!);
       const { error, warning, ...applied } = await (planned === null

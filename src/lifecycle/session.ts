@@ -14,6 +14,7 @@ import { HeadStart } from "./head-start";
 import { Entry, Journal } from "./journal";
 import { Notes } from "./notes";
 import { Timeout, timeoutOf } from "./timeouts";
+import { Unfinished } from "./unfinished";
 import { State, text } from "./values";
 
 export interface SessionOptions extends HostOptions {
@@ -35,6 +36,7 @@ export class Session {
   readonly notes: Notes;
   readonly foresight: Foresight;
   readonly headStart = new HeadStart(this);
+  readonly unfinished = new Unfinished(this);
   /** Half-made revisions whose place others have taken. */
   readonly superseded = new Set<Entry>();
   private declared?: Declarations;

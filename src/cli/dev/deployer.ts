@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { LocalHost } from "../../host";
+import { CONFIG_FILE } from "../../staging/blocks";
 import { Engine } from "../engine";
 import { tell } from "../output";
 import { readProject, synthesize } from "../project/app";
-import { CONFIG_FILE, manifestFile, selectStacks, Stack, withDependencies } from "../project/stack";
+import { manifestFile, selectStacks, Stack, withDependencies } from "../project/stack";
 import { apply, variableFiles } from "./apply";
 import { appSettings, engineEnvironment } from "./environment";
 import { isolate } from "./isolate";

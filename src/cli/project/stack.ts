@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { CONFIG_FILE } from "../../staging/blocks";
 import { readJsonFile } from "../json-file";
 
 export type Block = Record<string, unknown>;
@@ -35,8 +36,6 @@ interface ManifestEntry {
   readonly workingDirectory: string;
   readonly dependencies: string[];
 }
-
-export const CONFIG_FILE = "cdk.tf.json";
 
 export function manifestFile(outdir: string): string {
   return join(outdir, "manifest.json");

@@ -1,9 +1,11 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { TerraformStack } from "cdktf";
 import { stageArtifacts } from "../../staging/artifacts";
+import { CONFIG_FILE, StackDocument } from "../../staging/blocks";
 import { Requirement } from "../../staging/lock-file";
 import { stagePlugin } from "../../staging/plugin";
+import { dropNeedlessChecks } from "./needless-checks";
 import { Registry } from "./registry";
 
 /**
@@ -39,9 +41,12 @@ export function afterSynthesis(stack: TerraformStack, step: (folder: string) => 
 const STEPS = new WeakMap<TerraformStack, ((folder: string) => void)[]>();
 
 function stage(stack: TerraformStack, folder: string): void {
-  const written = JSON.parse(readFileSync(join(folder, "cdk.tf.json"), "utf8")) as {
+  const file = join(folder, CONFIG_FILE);
+  const written = JSON.parse(readFileSync(file, "utf8")) as StackDocument & {
     terraform: { required_providers: Record<string, Partial<Requirement>> };
   };
+  dropNeedlessChecks(written);
+  writeFileSync(file, JSON.stringify(written, null, 2));
   const required = Object.entries(written.terraform.required_providers).map(([name, each]) => ({
     source: name,
     ...each,

@@ -153,7 +153,7 @@ export class Terraform {
     plan.values.set(address, planned);
     if (isDeepStrictEqual(planned, prior)) {
       Object.assign(object, { dependencies: block.dependencies, createsFirst });
-      return this.#checkPostcondition(address, planned);
+      return this.#checkPostcondition(block, planned);
     }
     const replaces = Boolean(object) && (forced || !prior);
     plan.changes.push({ address, block, object, planned, replaces });
@@ -191,7 +191,7 @@ export class Terraform {
       this.state = [...this.state, { address, form, attributes, dependencies: kept, createsFirst, tainted }];
     };
     const { state } = await ask(address, (plugin) => plugin.apply(form, prior, final.state), save);
-    this.#checkPostcondition(address, state);
+    this.#checkPostcondition(block, state);
   }
 
   async #delete(ask, { address, object }) {
@@ -200,8 +200,8 @@ export class Terraform {
     await ask(address, (plugin) => plugin.apply(object.form, prior, null), save);
   }
 
-  #checkPostcondition(address, { pending_operation_id, failure_reason }) {
-    if (pending_operation_id === null && failure_reason === null) return;
+  #checkPostcondition({ address, checked }, { pending_operation_id, failure_reason }) {
+    if (!checked || (pending_operation_id === null && failure_reason === null)) return;
     this.diagnostics.push({ severity: "error", summary: "Resource postcondition failed", detail: "", address });
     throw HALT;
   }
