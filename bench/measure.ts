@@ -51,7 +51,8 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
+/** What was not measured shows as a dash. */
 export function printTable(head, rows) {
-  for (const cells of [head, head.map(() => "---"), ...rows]) console.log(`| ${cells.join(" | ")} |`);
+  for (const cells of [head, head.map(() => "---"), ...rows]) console.log(`| ${cells.join(" | ").replaceAll("NaN", "–")} |`);
   console.log();
 }

@@ -23,8 +23,8 @@ const STEPS = {
 };
 
 /** Runs the engine, after an `init` that is not timed. */
-async function engineStep(project, cwd, command) {
-  const options = { cwd, env: project.env };
+async function engineStep(project, command, folder) {
+  const options = { cwd: project.path(folder), env: project.env };
   await (project.initialized ??= succeeds(run(project.engine, ["init"], options)));
   return measure(project.engine, ENGINE_ARGS[command], options);
 }
@@ -35,19 +35,19 @@ export const SIDES = {
     folder: ".",
     setUp: (project, size, { goProvider }) =>
       installGoProvider(goProvider, project.write({ "main.tf": goHcl(size) }).dir),
-    step: (project, command) => engineStep(project, project.dir, command),
+    step: engineStep,
   },
   bare: {
     folder: ".",
     setUp: (project, size) => project.write({ "main.tf": bareHcl(size) }),
-    step: (project, command) => engineStep(project, project.dir, command),
+    step: engineStep,
   },
   ours: {
     folder: STACK,
     setUp: (project, size) => project.install().write({ "main.js": constructsApp(size) }),
-    async step(project, command) {
+    async step(project, command, folder) {
       const synth = await measure("node", ["main.js"], { cwd: project.dir, env: project.env });
-      return { ...(await engineStep(project, project.stackDir, command)), synth: synth.seconds };
+      return { ...(await engineStep(project, command, folder)), synth: synth.seconds };
     },
   },
   cdktf: {
@@ -68,11 +68,11 @@ export async function runScenario(side, { steps, backend, ...size }, { proxy, se
     for (const { edit, command } of steps.map((step) => STEPS[step])) {
       project.write(edit(size));
       proxy.requests.length = 0;
-      const result = await side.step(project, command);
+      const result = await side.step(project, command, side.folder);
       const blobs = proxy.requests.filter(({ method, path }) => method === "PUT" && path.includes("/blobs/")).length;
       results.push({ ...result, requests: proxy.requests.length, blobs });
     }
-    if (!steps.includes("destroy")) await side.step(project, "destroy");
+    if (!steps.includes("destroy")) await side.step(project, "destroy", side.folder);
     return results;
   } finally {
     project.remove();
