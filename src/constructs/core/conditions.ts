@@ -5,7 +5,7 @@ import { literal } from "./text";
 
 /**
  * Fails the deploy, without tainting the resource, when the plugin had to return it unfinished. Terraform parses
- * this many times for each resource, so it is kept short.
+ * this many times for each resource, so it is kept short, and `dropNeedlessChecks` takes it off where it can.
  */
 export const FINISHED: Postcondition = {
   condition: "${self.pending_operation_id == null && self.failure_reason == null}",
