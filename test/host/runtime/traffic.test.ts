@@ -60,11 +60,13 @@ test("a Worker may answer without reading a large body", async () => {
 });
 
 test("a client that goes away cancels the answer, and fails the body that it was sending", async () => {
+  // The answer pauses until the client has gone: see the limit on cancelling in docs/local-host.md.
   const code = `export default { fetch(request, env, ctx) {
-    ctx.waitUntil(request.text().then(() => console.log("whole"), () => console.log("cut short")));
+    const sent = request.text().then(() => console.log("whole"), () => console.log("cut short"));
     const { readable, writable } = new TransformStream();
     const writer = writable.getWriter();
-    const write = async () => { for (;;) await writer.write(new Uint8Array(65536)); };
+    const pause = () => sent.then(() => new Promise((resolve) => setTimeout(resolve, 50)));
+    const write = async () => { for (;;) await writer.write(new Uint8Array(16)).then(pause); };
     ctx.waitUntil(write().catch(() => console.log("cancelled")));
     return new Response(readable); } };`;
   await host.deploy("endless", host.version(code));
