@@ -53,6 +53,7 @@ export function median(values) {
 
 /** What was not measured shows as a dash. */
 export function printTable(head, rows) {
-  for (const cells of [head, head.map(() => "---"), ...rows]) console.log(`| ${cells.join(" | ").replaceAll("NaN", "–")} |`);
+  for (const cells of [head, head.map(() => "---"), ...rows])
+    console.log(`| ${cells.join(" | ").replaceAll("NaN", "–")} |`);
   console.log();
 }
