@@ -28,6 +28,9 @@ const { values } = parseArgs({
   },
 });
 
+/** A side that `--side` leaves out has no figures. */
+const shown = (figure, digits) => (Number.isNaN(figure) ? "–" : figure.toFixed(digits));
+
 async function startReferenceHost() {
   const host = start(resolve(values["reference-host"]), ["--addr", "127.0.0.1:0"], { cwd: values["reference-root"] });
   const setting = (name) => new RegExp(`TAKOFORM_${name}=(\\S+)\\n`).exec(host.seen.stdout)?.[1];
@@ -65,9 +68,9 @@ async function main() {
       }
       SCENARIOS[name].steps.forEach((step, at) => {
         const of = (side, figure) => median(runs[side].map((results) => results[at][figure]));
-        const both = (figure, digits = 0) => ["go", "ours"].map((side) => of(side, figure).toFixed(digits)).join(" / ");
-        const ratio = `${(of("go", "seconds") / of("ours", "seconds")).toFixed(2)}×`;
-        const waits = [of("ours", "synth"), of("cdktf", "seconds")].map((seconds) => seconds.toFixed(2));
+        const both = (figure, digits = 0) => ["go", "ours"].map((side) => shown(of(side, figure), digits)).join(" / ");
+        const ratio = `${shown(of("go", "seconds") / of("ours", "seconds"), 2)}×`;
+        const waits = [of("ours", "synth"), of("cdktf", "seconds")].map((seconds) => shown(seconds, 2));
         rows.push([
           `${name}: ${step}`,
           both("seconds", 2),

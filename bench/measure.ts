@@ -51,9 +51,7 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** What was not measured shows as a dash. */
 export function printTable(head, rows) {
-  for (const cells of [head, head.map(() => "---"), ...rows])
-    console.log(`| ${cells.join(" | ").replaceAll("NaN", "–")} |`);
+  for (const cells of [head, head.map(() => "---"), ...rows]) console.log(`| ${cells.join(" | ")} |`);
   console.log();
 }
