@@ -31,6 +31,9 @@ export interface Settings {
   readonly beforeOperation?: (uid: string) => void;
 }
 
+/** Returns the settings in force. Call it at each use, since `configure` replaces them while the Host runs. */
+export type CurrentSettings = () => Settings;
+
 const DEFAULTS: Settings = {
   operationDelayMs: 0,
   retentionSeconds: 24 * 60 * 60,
@@ -47,4 +50,13 @@ const DEFAULTS: Settings = {
 /** Gives every setting that is left out, or undefined, its default. */
 export function withDefaults(settings: Partial<Settings>): Settings {
   return { ...DEFAULTS, ...Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined)) };
+}
+
+/** When a record that was written at `time` expires. */
+export function retainedUntil({ retentionSeconds }: Settings, time: number): number {
+  return time + retentionSeconds * 1000;
+}
+
+export function isRetained(settings: Settings, time: number): boolean {
+  return settings.now() <= retainedUntil(settings, time);
 }

@@ -2,24 +2,31 @@ import { Artifact, artifactProblems, hexOf, LocalArtifact } from "../../forms/ar
 import { formOf } from "../../forms/catalog";
 import { Lane } from "../../forms/types";
 import { refuseProblems } from "../refusal";
-import { Table } from "../store/store";
-import type { Core } from "./core";
+import { CurrentSettings } from "../settings";
+import { Blobs } from "../store/blobs";
+import { Store, Table } from "../store/store";
 import { Draft } from "./resource";
+import { ResourceIndex } from "./resource-index";
 
 /** The manifests whose every file is verified and among the blobs. */
 export class Artifacts {
   private readonly table: Table<Artifact>;
   private readonly located = new WeakMap<Artifact, LocalArtifact>();
 
-  constructor(private readonly core: Core) {
-    this.table = core.store.table<Artifact>("artifacts");
+  constructor(
+    store: Store,
+    private readonly blobs: Blobs,
+    private readonly resources: ResourceIndex,
+    private readonly settings: CurrentSettings,
+  ) {
+    this.table = store.table<Artifact>("artifacts");
   }
 
   get(key: string): LocalArtifact | undefined {
     const artifact = this.table.get(key);
     if (!artifact) return undefined;
     if (!this.located.has(artifact)) {
-      const files = artifact.files.map((file) => ({ ...file, source: this.core.blobs.pathOf(hexOf(file.digest)) }));
+      const files = artifact.files.map((file) => ({ ...file, source: this.blobs.pathOf(hexOf(file.digest)) }));
       this.located.set(artifact, { ...artifact, files });
     }
     return this.located.get(artifact);
@@ -27,12 +34,12 @@ export class Artifacts {
 
   /** The files of the bundle or migration set with this uid. */
   of(uid: unknown): LocalArtifact | undefined {
-    const resource = this.core.resources.get(uid);
+    const resource = this.resources.get(uid);
     return resource && this.get(artifactKey(resource));
   }
 
   check(artifact: Artifact, lane: Lane): void {
-    refuseProblems("badArtifact", artifactProblems(artifact, lane, this.core.settings.artifactLimits));
+    refuseProblems("badArtifact", artifactProblems(artifact, lane, this.settings().artifactLimits));
   }
 
   add(key: string, artifact: Artifact): void {

@@ -3,7 +3,7 @@ import { Identity, Spec } from "../../forms/types";
 import { specProblems } from "../../forms/validate";
 import { Refusal, refuseProblems } from "../refusal";
 import { RuntimeRefusal } from "../runtime-contract";
-import type { Core } from "./core";
+import { Core } from "./core";
 import { migrate } from "./migrations";
 import { describe, Draft, mapReferences, Resource } from "./resource";
 import { checkRemoval, checkRules } from "./rules";
@@ -61,7 +61,10 @@ export function realize<T>(core: Core, draft: Draft, commit: Commit<T>): Promise
   return core.locks.run((draft.spec.database as string | undefined) ?? draft.uid, async () => {
     commit.check?.();
     const admitted = await admit(core, draft);
-    await migrate(core, admitted);
+    await migrate(core.runtime, core.artifacts, admitted, (ledger) => {
+      const database = core.resources.get(admitted.spec.database);
+      if (database) core.resources.put({ ...database, ledger });
+    });
     return core.store.transaction(() => {
       commit.check?.();
       checkRules(core, admitted);
@@ -76,7 +79,7 @@ export function withdraw<T>(core: Core, resource: Resource, commit: Commit<T>): 
   return core.locks.run(resource.uid, async () =>
     core.store.transaction(() => {
       commit.check?.();
-      checkRemoval(core, resource);
+      checkRemoval(core.resources, resource);
       core.resources.remove(resource);
       return commit.record(resource);
     }),

@@ -9,7 +9,10 @@ import { Deployer } from "./deployer";
 import { Locks } from "./locks";
 import { Operations } from "./operations";
 import { Replays } from "./replays";
+import { Resource } from "./resource";
+import { ResourceIndex } from "./resource-index";
 import { Resources } from "./resources";
+import { tagsOf } from "./tags";
 
 /** The Host behind its wires. */
 export class Core {
@@ -27,24 +30,18 @@ export class Core {
     readonly runtime: Runtime,
     public settings: Settings,
   ) {
-    this.resources = new Resources(this);
-    this.artifacts = new Artifacts(this);
-    this.operations = new Operations(this);
-    this.replays = new Replays(this);
-    this.deployer = new Deployer(this);
+    const currentSettings = () => this.settings;
+    const table = store.table<Resource>("resources", tagsOf);
+    const index = new ResourceIndex(table);
+    this.artifacts = new Artifacts(store, blobs, index, currentSettings);
+    this.deployer = new Deployer(store, runtime, index, this.artifacts, currentSettings);
+    this.resources = new Resources(table, store, this.artifacts, this.deployer, currentSettings);
+    this.operations = new Operations(store, this.deployer, currentSettings);
+    this.replays = new Replays(store, this.locks, index, this.operations, currentSettings);
   }
 
   supports({ form }: Identity): boolean {
     return !this.settings.unsupportedForms.includes(form.kind);
-  }
-
-  /** When a record written at this time expires. */
-  retainedUntil(time: number): number {
-    return time + this.settings.retentionSeconds * 1000;
-  }
-
-  retains(time: number): boolean {
-    return this.settings.now() <= this.retainedUntil(time);
   }
 
   async exportsOf(bundle: LocalArtifact): Promise<BundleExports> {

@@ -1,10 +1,13 @@
 import pLimit from "p-limit";
 import { formOf } from "../../forms/catalog";
 import { Refusal } from "../refusal";
-import { Table } from "../store/store";
-import type { Core } from "./core";
+import { Runtime } from "../runtime-contract";
+import { CurrentSettings } from "../settings";
+import { Store, Table } from "../store/store";
+import { Artifacts } from "./artifacts";
 import { isPlanned, planOf } from "./plan";
 import { Resource } from "./resource";
+import { ResourceIndex } from "./resource-index";
 import { TAG } from "./tags";
 
 /** Makes the runtime follow the store. The changes that arrive while it applies one plan share the next. */
@@ -15,8 +18,14 @@ export class Deployer {
   private wanted = 1;
   private applied = 0;
 
-  constructor(private readonly core: Core) {
-    this.erasures = core.store.table<true>("erasures");
+  constructor(
+    store: Store,
+    private readonly runtime: Runtime,
+    private readonly resources: ResourceIndex,
+    private readonly artifacts: Artifacts,
+    private readonly settings: CurrentSettings,
+  ) {
+    this.erasures = store.table<true>("erasures");
   }
 
   changed({ kind }: Resource): void {
@@ -25,7 +34,7 @@ export class Deployer {
 
   removed({ kind, uid }: Resource): void {
     if (formOf(kind).holdsData) this.erasures.set(uid, true);
-    if (isPlanned(kind) || this.core.resources.tagged(TAG.holds(uid)).length > 0) this.wanted++;
+    if (isPlanned(kind) || this.resources.tagged(TAG.holds(uid)).length > 0) this.wanted++;
   }
 
   /** Resolves once the runtime follows every change so far, or at once if those of `kind` never concern it. */
@@ -36,7 +45,7 @@ export class Deployer {
       await this.inTurn(() => this.catchUp(wanted));
     } catch (error) {
       const message = `The change is stored, but the runtime has not taken it: ${(error as Error).message}`;
-      this.core.settings.log(message);
+      this.settings().log(message);
       throw new Refusal("unavailable", message);
     }
   }
@@ -50,11 +59,11 @@ export class Deployer {
     const erasable = Array.from(this.erasures.entries(), ([uid]) => uid);
     const wanted = this.wanted;
     if (this.applied < (erasable.length > 0 ? wanted : needed)) {
-      await this.core.runtime.apply(planOf(this.core));
+      await this.runtime.apply(planOf(this.resources, this.artifacts));
       this.applied = wanted;
     }
     for (const uid of erasable) {
-      await this.core.runtime.erase(uid);
+      await this.runtime.erase(uid);
       this.erasures.delete(uid);
     }
   }

@@ -4,8 +4,8 @@ import { LocalArtifact } from "../../forms/artifact";
 import { formOf } from "../../forms/catalog";
 import { show } from "../../forms/grammars";
 import { Refusal, refuseProblems } from "../refusal";
-import { Migration, RuntimeRefusal } from "../runtime-contract";
-import type { Core } from "./core";
+import { Migration, Runtime, RuntimeRefusal } from "../runtime-contract";
+import { Artifacts } from "./artifacts";
 import { Draft } from "./resource";
 
 type SqlFile = LocalArtifact["files"][number];
@@ -25,7 +25,11 @@ export function historyProblem(ledger: readonly Migration[], files: readonly Mig
 }
 
 /** The files that an application has yet to run. Any other resource has none. */
-export async function pendingMigrations({ runtime, artifacts }: Core, { kind, spec }: Draft): Promise<SqlFile[]> {
+export async function pendingMigrations(
+  runtime: Runtime,
+  artifacts: Artifacts,
+  { kind, spec }: Draft,
+): Promise<SqlFile[]> {
   if (!formOf(kind).appliesMigrations) return [];
   const files = artifacts.of(spec.migrationSet)?.files ?? [];
   const ledger = await runtime.appliedMigrations(spec.database as string);
@@ -34,22 +38,25 @@ export async function pendingMigrations({ runtime, artifacts }: Core, { kind, sp
 }
 
 /** Runs an application's pending files in order. Those before a failure stay applied. */
-export async function migrate(core: Core, draft: Draft): Promise<void> {
+export async function migrate(
+  runtime: Runtime,
+  artifacts: Artifacts,
+  draft: Draft,
+  saveLedger: (ledger: Migration[]) => void,
+): Promise<void> {
   if (!formOf(draft.kind).appliesMigrations) return;
   const uid = draft.spec.database as string;
   try {
-    for (const [index, { path, digest, source }] of (await pendingMigrations(core, draft)).entries()) {
+    for (const [index, { path, digest, source }] of (await pendingMigrations(runtime, artifacts, draft)).entries()) {
       try {
-        await core.runtime.migrate(uid, { path, digest }, await readSql(source));
+        await runtime.migrate(uid, { path, digest }, await readSql(source));
       } catch (error) {
         const reason = error instanceof RuntimeRefusal ? "badSql" : "unavailable";
         throw new Refusal(reason, `The migration ${show(path)} failed: ${(error as Error).message}`, index > 0);
       }
     }
   } finally {
-    const ledger = await core.runtime.appliedMigrations(uid);
-    const database = core.resources.get(uid);
-    if (database) core.resources.put({ ...database, ledger });
+    saveLedger(await runtime.appliedMigrations(uid));
   }
 }
 

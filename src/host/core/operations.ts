@@ -1,9 +1,10 @@
 import { LONGEST_TIMER } from "../../forms/duration";
 import { LaneName } from "../../forms/types";
 import { asRefusal, Reason, Refusal } from "../refusal";
+import { CurrentSettings, isRetained } from "../settings";
 import { expiring } from "../store/expiring";
-import { Table } from "../store/store";
-import type { Core } from "./core";
+import { Store, Table } from "../store/store";
+import { Deployer } from "./deployer";
 import { newId } from "./resource";
 
 export interface Operation<Detail = unknown> {
@@ -41,11 +42,15 @@ export class Operations {
   private readonly running = new Map<string, Promise<void>>();
   private stopped = false;
 
-  constructor(private readonly core: Core) {
-    const table = core.store.table<Operation>("operations", ({ status, action, uid }) =>
+  constructor(
+    private readonly store: Store,
+    private readonly deployer: Pick<Deployer, "settled">,
+    private readonly settings: CurrentSettings,
+  ) {
+    const table = store.table<Operation>("operations", ({ status, action, uid }) =>
       status === "queued" ? ["queued", `${action}/${uid}`] : [],
     );
-    this.table = expiring(table, (operation) => !isFinished(operation) || core.retains(operation.updatedAt));
+    this.table = expiring(table, (operation) => !isFinished(operation) || isRetained(settings(), operation.updatedAt));
   }
 
   register<Detail>(lane: LaneName, executor: Executor<Detail>): void {
@@ -65,7 +70,7 @@ export class Operations {
   /** An Operation as a caller may hear of it: success only once requests follow the change. */
   async report<Detail>(lane: LaneName, id: string): Promise<Operation<Detail>> {
     const operation = this.get<Detail>(lane, id);
-    if (operation.status === "succeeded") await this.core.deployer.settled(operation.kind);
+    if (operation.status === "succeeded") await this.deployer.settled(operation.kind);
     return operation;
   }
 
@@ -75,7 +80,7 @@ export class Operations {
 
   /** Records a change. Call `schedule` once the transaction is over. */
   accept<Detail>(change: Pick<Operation<Detail>, "lane" | "kind" | "action" | "uid" | "detail">): Operation<Detail> {
-    const now = this.core.settings.now();
+    const now = this.settings().now();
     const operation: Operation<Detail> = {
       ...change,
       id: newId("op"),
@@ -88,7 +93,7 @@ export class Operations {
   }
 
   update<Detail>(operation: Operation<Detail>, changes: Partial<Operation<Detail>>): void {
-    this.table.set(operation.id, { ...operation, ...changes, updatedAt: this.core.settings.now() });
+    this.table.set(operation.id, { ...operation, ...changes, updatedAt: this.settings().now() });
   }
 
   /** Starts a queued Operation when it is due. If that is now, it resolves when the Operation has run. */
@@ -97,7 +102,7 @@ export class Operations {
     this.timers.delete(id);
     const operation = this.find(id);
     if (this.stopped || operation?.status !== "queued" || this.running.has(id)) return;
-    const { operationDelayMs, now } = this.core.settings;
+    const { operationDelayMs, now } = this.settings();
     const wait = operationDelayMs > 0 ? operation.createdAt + operationDelayMs - now() : 0;
     if (wait > 0) {
       this.timers.set(id, setTimeout(() => void this.schedule(id), Math.min(wait, LONGEST_TIMER)).unref());
@@ -128,14 +133,14 @@ export class Operations {
     try {
       await this.executors.get(operation.lane)?.execute(operation);
       // Nobody may be polling, and the change must take effect all the same. The deployer logs its own failures.
-      this.core.deployer.settled(operation.kind).catch(() => {});
+      this.deployer.settled(operation.kind).catch(() => {});
     } catch (error) {
       if (!this.stopped) this.recordFailure(operation, error);
     }
   }
 
   private recordFailure(operation: Operation, error: unknown): void {
-    const { log } = this.core.settings;
+    const { log } = this.settings();
     try {
       this.fail(operation, asRefusal(error, log));
     } catch (storeError) {
@@ -144,7 +149,7 @@ export class Operations {
   }
 
   private fail(operation: Operation, { reason, message, partial }: Refusal): void {
-    this.core.store.transaction(() => {
+    this.store.transaction(() => {
       const failed = { ...operation, status: "failed", failure: { reason, message, partial } } as const;
       this.update(operation, failed);
       this.executors.get(operation.lane)?.failed?.(failed);

@@ -2,8 +2,9 @@ import { formOf } from "../../forms/catalog";
 import { laneOf } from "../../forms/lanes";
 import { Spec } from "../../forms/types";
 import { RunningQueue, RunningVersion, RunningWorker, RuntimePlan } from "../runtime-contract";
-import type { Core } from "./core";
+import { Artifacts } from "./artifacts";
 import { assetsOf, hostnameOf, Resource, weightsOf } from "./resource";
+import { ResourceIndex } from "./resource-index";
 import { TAG } from "./tags";
 
 type Live = Resource & { readonly live: Spec };
@@ -15,9 +16,11 @@ export function isPlanned(kind: string): boolean {
 }
 
 /** What the runtime must run: the specs in effect, less whatever has lost a part that it cannot run without. */
-export function planOf(core: Core): RuntimePlan {
-  const inEffect = (kind: string) => core.resources.tagged(TAG.kind(kind)).filter(isLive).sort(byUid);
-  const workers = inEffect("WorkerDeployment").flatMap((deployment) => runningWorker(core, deployment) ?? []);
+export function planOf(resources: ResourceIndex, artifacts: Artifacts): RuntimePlan {
+  const inEffect = (kind: string) => resources.tagged(TAG.kind(kind)).filter(isLive).sort(byUid);
+  const workers = inEffect("WorkerDeployment").flatMap(
+    (deployment) => runningWorker(resources, artifacts, deployment) ?? [],
+  );
   const running = new Set<unknown>(workers.map(({ uid }) => uid));
   const attached = (kind: string) => inEffect(kind).filter(({ live }) => running.has(live.worker));
   const consumers = new Map(attached("QueueConsumer").map(({ live: { queue, ...consumer } }) => [queue, consumer]));
@@ -50,14 +53,21 @@ function byUid(a: Resource, b: Resource): number {
   return a.uid < b.uid ? -1 : 1;
 }
 
-function runningWorker(core: Core, { live }: Live): RunningWorker | undefined {
-  const worker = core.resources.get(live.worker);
+function runningWorker(resources: ResourceIndex, artifacts: Artifacts, { live }: Live): RunningWorker | undefined {
+  const worker = resources.get(live.worker);
   const weights = weightsOf(live);
-  const versions = weights.flatMap(({ workerVersion, weight }) => runningVersion(core, workerVersion, weight) ?? []);
+  const versions = weights.flatMap(
+    ({ workerVersion, weight }) => runningVersion(resources, artifacts, workerVersion, weight) ?? [],
+  );
   return worker && versions.length === weights.length ? { uid: worker.uid, name: worker.name, versions } : undefined;
 }
 
-function runningVersion({ resources, artifacts }: Core, uid: string, weight: number): RunningVersion | undefined {
+function runningVersion(
+  resources: ResourceIndex,
+  artifacts: Artifacts,
+  uid: string,
+  weight: number,
+): RunningVersion | undefined {
   const version = resources.get(uid);
   if (!version) return undefined;
   const { spec, secrets, lane } = version;

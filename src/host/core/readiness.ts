@@ -1,16 +1,21 @@
 import { formOf } from "../../forms/catalog";
 import { laneOf } from "../../forms/lanes";
-import type { Core } from "./core";
+import { Artifacts } from "./artifacts";
 import { historyProblem } from "./migrations";
 import { describe, Draft, Readiness, serves } from "./resource";
+import { ResourceIndex } from "./resource-index";
 import { targetsOf } from "./tags";
 
 /** Whether a resource does its job, given the others as they are now. */
-export function readinessOf(core: Core, resource: Draft): Readiness {
-  return drift(core, resource) ?? undeployed(core, resource) ?? unmigrated(core, resource) ?? { reason: "Available" };
+export function readinessOf(resources: ResourceIndex, artifacts: Artifacts, resource: Draft): Readiness {
+  return (
+    drift(resources, resource) ??
+    undeployed(resources, resource) ??
+    unmigrated(resources, artifacts, resource) ?? { reason: "Available" }
+  );
 }
 
-function drift({ resources }: Core, resource: Draft): Readiness | undefined {
+function drift(resources: ResourceIndex, resource: Draft): Readiness | undefined {
   const lost = targetsOf(resource).find(({ uid }) => !resources.get(uid));
   if (!lost) return undefined;
   const successor = resources.at(lost);
@@ -19,7 +24,7 @@ function drift({ resources }: Core, resource: Draft): Readiness | undefined {
     : { reason: "DependencyMissing", detail: `${describe(lost)} was ${lost.uid} and is gone.` };
 }
 
-function undeployed({ resources }: Core, resource: Draft): Readiness | undefined {
+function undeployed(resources: ResourceIndex, resource: Draft): Readiness | undefined {
   const isWorker = resource.kind === "ModuleWorker";
   if (!isWorker && !resource.spec.className && !formOf(resource.kind).needsHandler) return undefined;
   const uid = isWorker ? resource.uid : (resource.spec.worker as string);
@@ -32,7 +37,7 @@ function undeployed({ resources }: Core, resource: Draft): Readiness | undefined
   return { reason: "UnsupportedCapability", detail: `The deployment of ${worker} does not serve fetch.` };
 }
 
-function unmigrated({ resources, artifacts }: Core, { kind, spec }: Draft): Readiness | undefined {
+function unmigrated(resources: ResourceIndex, artifacts: Artifacts, { kind, spec }: Draft): Readiness | undefined {
   if (!formOf(kind).appliesMigrations) return undefined;
   const ledger = resources.get(spec.database)?.ledger ?? [];
   const files = artifacts.of(spec.migrationSet)?.files ?? [];

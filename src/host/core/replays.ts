@@ -1,9 +1,12 @@
 import { canonicalJson, sha256 } from "../../forms/json";
 import { laneOf } from "../../forms/lanes";
 import { Refusal } from "../refusal";
+import { CurrentSettings, isRetained } from "../settings";
 import { expiring } from "../store/expiring";
-import { Table } from "../store/store";
-import type { Core } from "./core";
+import { Store, Table } from "../store/store";
+import { Locks } from "./locks";
+import { Operations } from "./operations";
+import { ResourceIndex } from "./resource-index";
 
 /** What a request with an idempotency key led to. */
 export interface Outcome<Answer> {
@@ -26,23 +29,29 @@ interface Replay extends Outcome<unknown> {
 export class Replays {
   private readonly table: Table<Replay>;
 
-  constructor(private readonly core: Core) {
-    this.table = expiring(core.store.table<Replay>("replays"), ({ operation, createdAt }) =>
-      operation ? core.operations.find(operation) !== undefined : core.retains(createdAt),
+  constructor(
+    store: Store,
+    private readonly locks: Locks,
+    private readonly resources: ResourceIndex,
+    private readonly operations: Pick<Operations, "find">,
+    private readonly settings: CurrentSettings,
+  ) {
+    this.table = expiring(store.table<Replay>("replays"), ({ operation, createdAt }) =>
+      operation ? operations.find(operation) !== undefined : isRetained(settings(), createdAt),
     );
   }
 
   /** `request` holds all that makes two requests the same. */
   once<Answer>(key: string, request: unknown, act: (remember: Remember<Answer>) => Promise<Answer>): Promise<Answer> {
     const fingerprint = sha256(canonicalJson(request));
-    return this.core.locks.run(`replay/${key}`, async () => {
+    return this.locks.run(`replay/${key}`, async () => {
       const replay = this.table.get(key);
       if (replay && !this.isRetired(replay)) {
         if (replay.fingerprint === fingerprint) return replay.answer as Answer;
         throw new Refusal("keyReused", "This Idempotency-Key was used for another request.");
       }
       return act((outcome) => {
-        this.table.set(key, { ...outcome, fingerprint, createdAt: this.core.settings.now() });
+        this.table.set(key, { ...outcome, fingerprint, createdAt: this.settings().now() });
         return outcome.answer;
       });
     });
@@ -50,12 +59,12 @@ export class Replays {
 
   private isRetired(replay: Replay): boolean {
     const uid = replay.uid ?? this.reportedBy(replay.operation);
-    return uid !== undefined && !this.core.resources.get(uid);
+    return uid !== undefined && !this.resources.get(uid);
   }
 
   /** The resource that an Operation reports as live. On v2 a record stays for its window, whatever became of that. */
   private reportedBy(id: string | undefined): string | undefined {
-    const operation = id === undefined ? undefined : this.core.operations.find(id);
+    const operation = id === undefined ? undefined : this.operations.find(id);
     if (operation?.status !== "succeeded" || operation.action === "delete") return undefined;
     return laneOf(operation.lane).wire === "v2" ? undefined : operation.uid;
   }

@@ -1,69 +1,50 @@
 import { formOf } from "../../forms/catalog";
 import { canonicalJson } from "../../forms/json";
-import { Spec } from "../../forms/types";
-import { Table } from "../store/store";
-import type { Core } from "./core";
+import { CurrentSettings } from "../settings";
+import { Store, Table } from "../store/store";
+import { Artifacts } from "./artifacts";
+import { Deployer } from "./deployer";
 import { readinessOf } from "./readiness";
-import { Address, Draft, namedSpec, Resource, weightsOf } from "./resource";
-import { TAG, tagsOf } from "./tags";
+import { Draft, namedSpec, Resource } from "./resource";
+import { ResourceIndex } from "./resource-index";
+import { TAG } from "./tags";
 
-/** The stored resources. A write also renews the readiness, and so the revision, of each resource that follows from it. */
-export class Resources {
-  private readonly table: Table<Resource>;
-
-  constructor(private readonly core: Core) {
-    this.table = core.store.table<Resource>("resources", tagsOf);
-  }
-
-  get(uid: unknown): Resource | undefined {
-    return typeof uid === "string" ? this.table.get(uid) : undefined;
-  }
-
-  at(address: Address): Resource | undefined {
-    return this.tagged(TAG.address(address))[0];
-  }
-
-  all(): Resource[] {
-    return Array.from(this.table.entries(), ([, resource]) => resource);
-  }
-
-  tagged(tag: string): Resource[] {
-    return this.table.tagged(tag);
-  }
-
-  deploymentOf(worker: unknown): Resource | undefined {
-    return this.tagged(TAG.on("WorkerDeployment", worker))[0];
-  }
-
-  /** The versions that a deployment's spec weights, less any that have vanished. */
-  versionsOf(deployment: Spec): Resource[] {
-    return weightsOf(deployment).flatMap(({ workerVersion }) => this.get(workerVersion) ?? []);
+/** Writes resources. Each write also recomputes the readiness and revision of the resources that depend on it. */
+export class Resources extends ResourceIndex {
+  constructor(
+    table: Table<Resource>,
+    private readonly store: Store,
+    private readonly artifacts: Artifacts,
+    private readonly deployer: Pick<Deployer, "changed" | "removed">,
+    private readonly settings: CurrentSettings,
+  ) {
+    super(table);
   }
 
   put(draft: Draft): Resource {
-    return this.core.store.transaction(() => {
+    return this.store.transaction(() => {
       const old = this.get(draft.uid);
       const resource = this.render(draft);
       this.table.set(resource.uid, resource);
       this.renewFollowers(resource, !old);
-      if (resource.live !== old?.live || resource.hostname !== old?.hostname) this.core.deployer.changed(resource);
+      if (resource.live !== old?.live || resource.hostname !== old?.hostname) this.deployer.changed(resource);
       return resource;
     });
   }
 
   /** Removes a resource and its data, whatever refers to it. */
   remove(resource: Resource): void {
-    this.core.store.transaction(() => {
+    this.store.transaction(() => {
       this.table.delete(resource.uid);
       this.renewFollowers(resource, true);
-      this.core.deployer.removed(resource);
+      this.deployer.removed(resource);
     });
   }
 
   private render(draft: Draft): Resource {
     const old = this.get(draft.uid);
-    const readiness = readinessOf(this.core, draft);
-    const readinessSince = old?.readiness.reason === readiness.reason ? old.readinessSince : this.core.settings.now();
+    const readiness = readinessOf(this, this.artifacts, draft);
+    const readinessSince = old?.readiness.reason === readiness.reason ? old.readinessSince : this.settings().now();
     const next = { ...draft, readiness, readinessSince, revision: old?.revision ?? 1 };
     return old && representation(old) !== representation(next) ? { ...next, revision: old.revision + 1 } : next;
   }

@@ -3,35 +3,37 @@ import { laneOf } from "../../forms/lanes";
 import { changedFields } from "../../forms/spec";
 import { Spec } from "../../forms/types";
 import { Refusal } from "../refusal";
-import { checkDependents, checkDeployment, checkServed } from "./aggregate";
-import { artifactKey } from "./artifacts";
-import type { Core } from "./core";
+import { Settings } from "../settings";
+import { artifactKey, Artifacts } from "./artifacts";
+import { checkDependents, checkDeployment, checkServed } from "./deployment-rules";
+import { Operations } from "./operations";
 import { assetsOf, describe, Draft, Resource } from "./resource";
+import { ResourceIndex } from "./resource-index";
 import { claimsOf, TAG, targetsOf } from "./tags";
 
-type Rule = (core: Core, draft: Draft) => void;
-
-/** In the order that decides which refusal a draft gets. */
-const RULES: readonly Rule[] = [
-  checkTargets,
-  checkCapabilities,
-  checkUpload,
-  checkClaims,
-  checkAssets,
-  checkDeadLetters,
-  checkDeployment,
-  checkServed,
-];
-
-/** Throws unless the draft fits the resources as they are now. */
-export function checkRules(core: Core, draft: Draft): void {
-  for (const rule of RULES) rule(core, draft);
+export interface RuleInputs {
+  readonly resources: ResourceIndex;
+  readonly artifacts: Artifacts;
+  readonly operations: Pick<Operations, "isDeleting">;
+  readonly settings: Settings;
 }
 
-export function checkRemoval(core: Core, resource: Resource): void {
-  const [holder] = core.resources.tagged(TAG.holds(resource.uid));
+/** Throws unless the draft fits the resources as they are now. The order of the checks decides which refusal it gets. */
+export function checkRules({ resources, artifacts, operations, settings }: RuleInputs, draft: Draft): void {
+  checkTargets(resources, draft);
+  checkCapabilities(resources, settings, draft);
+  checkUpload(artifacts, draft);
+  checkClaims(resources, draft);
+  checkAssets(artifacts, draft);
+  checkDeadLetters(resources, draft);
+  checkDeployment(resources, operations, draft);
+  checkServed(resources, draft);
+}
+
+export function checkRemoval(resources: ResourceIndex, resource: Resource): void {
+  const [holder] = resources.tagged(TAG.holds(resource.uid));
   if (holder) throw new Refusal("inUse", `${describe(holder)} refers to ${describe(resource)}. Delete that first.`);
-  checkDependents(core, resource);
+  checkDependents(resources, resource);
 }
 
 export function checkGeneration(resource: Resource, expected: string): void {
@@ -51,7 +53,7 @@ export function checkUpdate(resource: Resource, before: Spec, after: Spec): bool
   throw new Refusal("badSpec", `${describe(resource)} cannot change ${fixed.join(", ")}. Replace the resource.`);
 }
 
-function checkTargets({ resources }: Core, draft: Draft): void {
+function checkTargets(resources: ResourceIndex, draft: Draft): void {
   for (const reference of targetsOf(draft)) {
     const target = resources.get(reference.uid);
     if (!target) throw new Refusal("noTarget", `${describe(reference)} is gone.`);
@@ -63,7 +65,7 @@ function checkTargets({ resources }: Core, draft: Draft): void {
   }
 }
 
-export function checkCapabilities({ settings, resources }: Core, draft: Draft): void {
+export function checkCapabilities(resources: ResourceIndex, settings: Settings, draft: Draft): void {
   if (formOf(draft.kind).assignsAddress && !settings.assignsAddresses && !resources.get(draft.uid)) {
     throw new Refusal("noCapability", "This Host does not assign addresses.");
   }
@@ -72,7 +74,7 @@ export function checkCapabilities({ settings, resources }: Core, draft: Draft): 
   if (lacking) throw new Refusal("noCapability", `This Host has no service that speaks ${lacking.service}.`);
 }
 
-function checkUpload({ artifacts }: Core, draft: Draft): void {
+function checkUpload(artifacts: Artifacts, draft: Draft): void {
   if (draft.spec.manifestDigest === undefined) return;
   const [digest, kind] = [artifactKey(draft), formOf(draft.kind).artifact];
   const artifact = artifacts.get(digest);
@@ -81,14 +83,14 @@ function checkUpload({ artifacts }: Core, draft: Draft): void {
   artifacts.check(artifact, laneOf(draft.lane));
 }
 
-function checkClaims({ resources }: Core, draft: Draft): void {
+function checkClaims(resources: ResourceIndex, draft: Draft): void {
   for (const { tag, what } of claimsOf(draft)) {
     const holder = resources.tagged(tag).find(({ uid }) => uid !== draft.uid);
     if (holder) throw new Refusal("badSpec", `${what}, and that is ${describe(holder)} in space "${holder.space}".`);
   }
 }
 
-function checkAssets({ artifacts }: Core, draft: Draft): void {
+function checkAssets(artifacts: Artifacts, draft: Draft): void {
   const assets = assetsOf(draft.spec);
   if (assets?.singlePage && !artifacts.of(assets.bundle)?.files.some(({ path }) => path === "index.html")) {
     throw new Refusal("badSpec", "A single-page application needs index.html at the top of its assets.");
@@ -96,7 +98,7 @@ function checkAssets({ artifacts }: Core, draft: Draft): void {
 }
 
 /** A queue has one consumer, but a v2 consumer may have one dead-letter queue in effect and another on the way. */
-function checkDeadLetters({ resources }: Core, { kind, spec }: Draft): void {
+function checkDeadLetters(resources: ResourceIndex, { kind, spec }: Draft): void {
   if (spec.deadLetterQueue === undefined) return;
   const reached = new Set<unknown>([spec.deadLetterQueue]);
   for (const queue of reached) {

@@ -90,8 +90,13 @@ export async function accept<T>(
 ): Promise<T> {
   const { core } = dialect;
   const uid = fenced(dialect, change)?.uid;
-  if (change.spec) await pendingMigrations(core, await admit(core, draftOf(dialect, change, change.spec)));
-  else checkRemoval(core, existing(dialect, change));
+  if (change.spec) {
+    const draft = await admit(core, draftOf(dialect, change, change.spec));
+    // Called for its check: it throws if the migrations do not continue the database's history.
+    await pendingMigrations(core.runtime, core.artifacts, draft);
+  } else {
+    checkRemoval(core.resources, existing(dialect, change));
+  }
 
   const action = !change.spec ? "delete" : uid ? "update" : "create";
   const detail = { change: { ...change, expectedUid: uid } };

@@ -59,7 +59,8 @@ async function prepare(dialect: Dialect, request: Request): Promise<Answer> {
     throw new Refusal("noFence", `${describe(change)} already exists. Send the header Takoform-Expected-Generation.`);
   }
   const review = reviewOf(dialect, change, fenced(dialect, change));
-  if (dialect.stable) checkCapabilities(dialect.core, draftOf(dialect, change, change.spec));
+  const { resources, settings } = dialect.core;
+  if (dialect.stable) checkCapabilities(resources, settings, draftOf(dialect, change, change.spec));
   const resource = envelope(dialect.identity(change.form), { name: change.name, space: change.space }, change.spec);
   return ok({ resource, review });
 }

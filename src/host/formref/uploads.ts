@@ -4,6 +4,7 @@ import { newId } from "../core/resource";
 import { Answer, ok, Routes } from "../http/api";
 import { Request } from "../http/request";
 import { Refusal } from "../refusal";
+import { isRetained } from "../settings";
 import { expiring } from "../store/expiring";
 import { Table } from "../store/store";
 import { Dialect } from "./dialect";
@@ -25,7 +26,7 @@ export class Uploads {
   constructor(private readonly dialect: Dialect) {
     const { core, lane } = dialect;
     const table = core.store.table<Session>(`uploads/${lane.name}`);
-    this.sessions = expiring(table, ({ createdAt }) => core.retains(createdAt));
+    this.sessions = expiring(table, ({ createdAt }) => isRetained(core.settings, createdAt));
   }
 
   get routes(): Routes {

@@ -5,6 +5,7 @@ import { TAG } from "../core/tags";
 import { Answer, Api, Handler, ok, under } from "../http/api";
 import { Request } from "../http/request";
 import { Refusal } from "../refusal";
+import { Settings } from "../settings";
 import { Detail, executorOf, existing, resupply } from "./changes";
 import { operationDocument, problemAnswer, resourceDocument } from "./documents";
 import { MAX_PAGE_SIZE, pageOf, PAGING } from "./pages";
@@ -24,7 +25,7 @@ export function v2Api(core: Core, lane: Lane): Api {
     refuse: problemAnswer,
     openPath: DISCOVERY,
     routes: {
-      [DISCOVERY]: { GET: (request) => discovery(core, request) },
+      [DISCOVERY]: { GET: (request) => discovery(core.settings, request) },
       ...under(BASE, {
         "/support": { GET: (request) => support(core, request) },
         "/offerings": { GET: (request) => offerings(core, request) },
@@ -43,7 +44,7 @@ export function v2Api(core: Core, lane: Lane): Api {
   };
 }
 
-function discovery({ settings }: Core, { url }: Request): Answer {
+function discovery(settings: Settings, { url }: Request): Answer {
   return ok({
     api: API,
     baseUrl: url.origin + BASE,
@@ -106,7 +107,7 @@ function list(core: Core, request: Request): Answer {
 
 function read(core: Core, request: Request): Answer {
   request.query({});
-  return ok(resourceDocument(core, existing(core, request.params.uid)));
+  return ok(resourceDocument(core, existing(core.resources, request.params.uid)));
 }
 
 function mutation(core: Core, accept: (core: Core, request: Request) => Promise<string>): Handler {
@@ -115,7 +116,7 @@ function mutation(core: Core, accept: (core: Core, request: Request) => Promise<
     await core.operations.schedule(id);
     const operation = await core.operations.report<Detail>("v2", id);
     const headers = { Location: `${request.url.origin}${BASE}/operations/${id}` };
-    const json = operationDocument(core, operation);
+    const json = operationDocument(core.settings, operation);
     return isFinished(operation)
       ? { status: 200, headers, json }
       : { status: 202, headers: { ...headers, "Retry-After": "1" }, json };
@@ -124,7 +125,7 @@ function mutation(core: Core, accept: (core: Core, request: Request) => Promise<
 
 async function poll(core: Core, request: Request): Promise<Answer> {
   request.query({});
-  return ok(operationDocument(core, await core.operations.report<Detail>("v2", request.params.id)));
+  return ok(operationDocument(core.settings, await core.operations.report<Detail>("v2", request.params.id)));
 }
 
 async function privateInputs(core: Core, request: Request): Promise<Answer> {

@@ -4,6 +4,7 @@ import { realize, withdraw } from "../core/changes";
 import { Core } from "../core/core";
 import { Executor, isFinished, Operation } from "../core/operations";
 import { Draft, Progress, Resource } from "../core/resource";
+import { ResourceIndex } from "../core/resource-index";
 import { Refusal } from "../refusal";
 import { holdArtifact } from "./fetch";
 
@@ -14,7 +15,7 @@ export interface Detail {
   readonly inputsDigest: string;
 }
 
-export function existing({ resources }: Core, uid: string | undefined): Resource {
+export function existing(resources: ResourceIndex, uid: string | undefined): Resource {
   const resource = resources.get(uid);
   if (resource?.lane !== "v2") throw new Refusal("noResource", "There is no resource with that uid.");
   return resource;
@@ -34,7 +35,7 @@ export function accept(core: Core, action: Operation["action"], draft: Draft): O
 export async function resupply(core: Core, id: string, inputs: Record<string, unknown>): Promise<void> {
   const operation = core.operations.get<Detail>("v2", id);
   if (isFinished(operation)) throw new Refusal("finished", "The Operation has finished.");
-  const resource = existing(core, operation.uid);
+  const resource = existing(core.resources, operation.uid);
   if (digestInputs(resource.uid, inputs) !== operation.detail.inputsDigest) {
     throw new Refusal("otherInputs", "privateInputs must be those of the original request.");
   }
@@ -60,17 +61,17 @@ export function executorOf(core: Core): Executor<Detail> {
 }
 
 async function execute(core: Core, operation: Operation<Detail>): Promise<void> {
-  core.settings.beforeOperation?.(existing(core, operation.uid).uid);
-  const resource = existing(core, operation.uid);
+  core.settings.beforeOperation?.(existing(core.resources, operation.uid).uid);
+  const resource = existing(core.resources, operation.uid);
   const commit = {
-    check: () => void existing(core, resource.uid),
+    check: () => void existing(core.resources, resource.uid),
     record: () => core.operations.update(operation, { status: "succeeded" }),
   };
   if (operation.action === "delete") return withdraw(core, resource, commit);
   if (operation.detail.inputNames.length > 0 && !resource.secrets) {
     return core.operations.update(operation, { status: "waiting_input" });
   }
-  await holdArtifact(core, resource);
+  await holdArtifact(core.artifacts, core.blobs, resource);
   const done = { phase: "idle", observedGeneration: resource.generation, observedAt: core.settings.now() } as const;
   return realize(core, progressed(resource, done), commit);
 }

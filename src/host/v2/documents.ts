@@ -1,19 +1,19 @@
 import { STATUS_CODES } from "node:http";
 import { formOf } from "../../forms/catalog";
 import { toWire } from "../../forms/spec";
-import { Core } from "../core/core";
 import { Operation } from "../core/operations";
 import { addressOutput, hostnameOf, Progress, Resource } from "../core/resource";
 import { Answer } from "../http/api";
 import { answerTo, Refusal } from "../refusal";
+import { retainedUntil, Settings } from "../settings";
 import { Detail } from "./changes";
-import { observedOf } from "./observed";
+import { Lookups, observedOf } from "./observed";
 
 function timestamp(time: number): string {
   return new Date(time).toISOString();
 }
 
-export function resourceDocument(core: Core, resource: Resource): object {
+export function resourceDocument(lookups: Lookups, resource: Resource): object {
   const { uid, form, space, name, offering, generation } = resource;
   const { phase, observedGeneration, observedAt, lastOperation } = resource.progress as Progress;
   const hostname = hostnameOf(resource);
@@ -28,13 +28,13 @@ export function resourceDocument(core: Core, resource: Resource): object {
     observedAt: observedAt === undefined ? null : timestamp(observedAt),
     phase,
     spec: toWire(formOf(resource.kind), resource.spec, (target) => ({ resourceUid: target.name })),
-    observed: observedAt === undefined ? {} : observedOf(core, resource),
+    observed: observedAt === undefined ? {} : observedOf(lookups, resource),
     output: hostname ? addressOutput(hostname) : {},
     lastOperation,
   };
 }
 
-export function operationDocument(core: Core, operation: Operation<Detail>): object {
+export function operationDocument(settings: Settings, operation: Operation<Detail>): object {
   const { id, uid, action, status, failure, detail } = operation;
   return {
     id,
@@ -45,7 +45,7 @@ export function operationDocument(core: Core, operation: Operation<Detail>): obj
     effect: status === "succeeded" ? "complete" : failure?.partial ? "partial" : "none",
     createdAt: timestamp(operation.createdAt),
     updatedAt: timestamp(operation.updatedAt),
-    retainUntil: timestamp(core.retainedUntil(operation.updatedAt)),
+    retainUntil: timestamp(retainedUntil(settings, operation.updatedAt)),
     error: failure && {
       code: failure.reason === "unavailable" ? "backend_unavailable" : answerTo(failure.reason, "v2")[1],
       message: failure.message,

@@ -4,11 +4,11 @@ import pLimit from "p-limit";
 import { request } from "undici";
 import { Artifact, ArtifactFile, hexOf, MAX_MANIFEST_BYTES } from "../../forms/artifact";
 import { ARTIFACT_URL, grammarProblem, HEX_DIGEST, show } from "../../forms/grammars";
-import { artifactKey } from "../core/artifacts";
-import { Core } from "../core/core";
+import { artifactKey, Artifacts } from "../core/artifacts";
 import { identityOf, Resource } from "../core/resource";
 import { atMost, closed, decodeJson } from "../input";
 import { Refusal, refuseProblems } from "../refusal";
+import { Blobs } from "../store/blobs";
 
 const TIMEOUT_MS = 60_000;
 const CONCURRENT_FETCHES = 8;
@@ -20,14 +20,14 @@ interface Source {
 }
 
 /** Makes sure that the Host holds every file of a bundle or a migration set. */
-export async function holdArtifact(core: Core, resource: Resource): Promise<void> {
+export async function holdArtifact(artifacts: Artifacts, blobs: Blobs, resource: Resource): Promise<void> {
   const { form, lane } = identityOf(resource);
   const key = form.artifact && artifactKey(resource);
-  if (!form.artifact || !key || core.artifacts.get(key)) return;
+  if (!form.artifact || !key || artifacts.get(key)) return;
 
   const source = resource.spec.artifact as Source;
-  await holdBlob(core, "the manifest", source, MAX_MANIFEST_BYTES);
-  const json = decodeJson("The manifest", await readFile(core.blobs.pathOf(source.sha256)), "badArtifact");
+  await holdBlob(blobs, "the manifest", source, MAX_MANIFEST_BYTES);
+  const json = decodeJson("The manifest", await readFile(blobs.pathOf(source.sha256)), "badArtifact");
   const manifest = closed("The manifest", json, { entrypoint: "string?", files: "array" }, "badArtifact");
   if (manifest.entrypoint !== undefined && form.artifact !== "WorkerBundle") {
     throw new Refusal("badArtifact", `The manifest of a ${form.kind} has no entrypoint.`);
@@ -35,12 +35,12 @@ export async function holdArtifact(core: Core, resource: Resource): Promise<void
   const entries = manifest.files.map(readEntry);
   const artifact: Artifact = { kind: form.artifact, mainModule: manifest.entrypoint, files: entries };
   // Sizes are not known yet. All else is checked before any file is fetched.
-  core.artifacts.check(artifact, lane);
+  artifacts.check(artifact, lane);
 
-  const files = await holdFiles(core, entries, lane.artifacts);
-  core.artifacts.check({ ...artifact, files }, lane);
-  if (form.artifact === "MigrationBundle") for (const file of files) await checkSql(core, file);
-  core.artifacts.add(key, { ...artifact, files });
+  const files = await holdFiles(blobs, entries, lane.artifacts);
+  artifacts.check({ ...artifact, files }, lane);
+  if (form.artifact === "MigrationBundle") for (const file of files) await checkSql(blobs, file);
+  artifacts.add(key, { ...artifact, files });
 }
 
 function readEntry(entry: unknown): ArtifactFile & Source {
@@ -53,14 +53,14 @@ function readEntry(entry: unknown): ArtifactFile & Source {
 }
 
 async function holdFiles(
-  core: Core,
+  blobs: Blobs,
   entries: readonly (ArtifactFile & Source)[],
   { maxFileBytes, maxTotalBytes }: { maxFileBytes: number; maxTotalBytes: number },
 ): Promise<ArtifactFile[]> {
   const limit = pLimit(CONCURRENT_FETCHES);
   let left = maxTotalBytes;
   const hold = async ({ path, mediaType, digest, ...source }: ArtifactFile & Source) => {
-    const size = await holdBlob(core, show(path), source, maxFileBytes);
+    const size = await holdBlob(blobs, show(path), source, maxFileBytes);
     left -= size;
     if (left < 0) throw new Refusal("badArtifact", `The files add up to more than ${maxTotalBytes} bytes.`);
     return { path, mediaType, size, digest };
@@ -69,7 +69,7 @@ async function holdFiles(
 }
 
 /** Returns the blob's size. Its digest is its identity, so the URL matters only if the bytes are not here yet. */
-async function holdBlob({ blobs }: Core, label: string, { url, sha256 }: Source, maxBytes: number): Promise<number> {
+async function holdBlob(blobs: Blobs, label: string, { url, sha256 }: Source, maxBytes: number): Promise<number> {
   try {
     if (blobs.sizeOf(sha256) === undefined) await blobs.write(sha256, atMost(maxBytes, download(url), "badArtifact"));
   } catch (error) {
@@ -95,7 +95,7 @@ async function* download(url: string): AsyncIterable<Uint8Array> {
   throw new Refusal("badArtifact", `Its URL answered ${problem}. It must answer 200, with no redirect or compression.`);
 }
 
-async function checkSql({ blobs }: Core, { path, digest }: ArtifactFile): Promise<void> {
+async function checkSql(blobs: Blobs, { path, digest }: ArtifactFile): Promise<void> {
   const bytes = await readFile(blobs.pathOf(hexOf(digest)));
   if (isUtf8(bytes) && !bytes.toString("utf8", 0, 3).startsWith("\ufeff")) return;
   throw new Refusal("badArtifact", `${show(path)} must be UTF-8 with no byte order mark.`);

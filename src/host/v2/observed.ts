@@ -1,10 +1,16 @@
 import { hexOf } from "../../forms/artifact";
 import { formOf } from "../../forms/catalog";
-import { Core } from "../core/core";
+import { Artifacts } from "../core/artifacts";
 import { Resource, weightsOf } from "../core/resource";
+import { ResourceIndex } from "../core/resource-index";
 import { Migration } from "../runtime-contract";
 
-type Observer = (core: Core, resource: Resource, ready: boolean) => object;
+export interface Lookups {
+  readonly resources: ResourceIndex;
+  readonly artifacts: Artifacts;
+}
+
+type Observer = (lookups: Lookups, resource: Resource, ready: boolean) => object;
 
 const WORKFLOW_STATES = ["queued", "running", "sleeping", "waiting", "complete", "errored", "terminated"];
 
@@ -69,10 +75,10 @@ const OBSERVERS: Readonly<Record<string, Observer | undefined>> = {
   DurableWorkflow: () => ({ instanceCounts: Object.fromEntries(WORKFLOW_STATES.map((state) => [state, 0])) }),
 };
 
-export function observedOf(core: Core, resource: Resource): object {
+export function observedOf(lookups: Lookups, resource: Resource): object {
   const ready = resource.readiness.reason === "Available";
   const evidence = Object.fromEntries(formOf(resource.kind).evidence.map((name) => [name, ready]));
-  return { ...evidence, ...OBSERVERS[resource.kind]?.(core, resource, ready) };
+  return { ...evidence, ...OBSERVERS[resource.kind]?.(lookups, resource, ready) };
 }
 
 function entry({ path, digest }: Migration): object {

@@ -12,7 +12,7 @@ import { checkGeneration, checkRemoval, checkRules, checkUpdate } from "../core/
 import { Request } from "../http/request";
 import { closed } from "../input";
 import { Refusal, refuseProblems } from "../refusal";
-import { Offering } from "../settings";
+import { Offering, Settings } from "../settings";
 import { accept, existing } from "./changes";
 
 const KEY: Grammar = {
@@ -34,14 +34,17 @@ export async function create(core: Core, request: Request): Promise<string> {
     if (!identity) throw new Refusal("unknownForm", `This Host does not implement ${show(body.form)}.`);
     const { lane } = identity;
     refuseProblems("badRequest", [spaceProblem("space", body.space, lane), nameProblem("name", body.name, lane)]);
-    const base = { ...newDraft(identity, body.space, body.name), offering: selectOffering(core, body.offering) };
+    const base = {
+      ...newDraft(identity, body.space, body.name),
+      offering: selectOffering(core.settings, body.offering),
+    };
     const checkName = () => {
       const holder = core.resources.at(base);
       if (holder) throw new Refusal("nameTaken", `${describe(holder)} already exists in space "${holder.space}".`);
     };
     checkName();
     const draft = withSpec(core, base, body.spec);
-    const secrets = readSecrets(core, draft, body.privateInputs);
+    const secrets = readSecrets(core.settings, draft, body.privateInputs);
     return propose(core, "create", { ...draft, secrets }, checkName, remember);
   });
 }
@@ -54,7 +57,7 @@ export async function update(core: Core, request: Request): Promise<string> {
     checkUpdate(old, old.spec, draft.spec);
     if (
       body.privateInputs &&
-      canonicalJson(readSecrets(core, draft, body.privateInputs)) !== canonicalJson(old.secrets)
+      canonicalJson(readSecrets(core.settings, draft, body.privateInputs)) !== canonicalJson(old.secrets)
     ) {
       throw new Refusal("badSpec", `The secrets of ${describe(old)} cannot change. Create another version.`);
     }
@@ -66,7 +69,7 @@ export async function remove(core: Core, request: Request): Promise<string> {
   await request.expectNoBody();
   return once(core, request, null, async (remember) => {
     const old = changeable(core, request);
-    checkRemoval(core, old);
+    checkRemoval(core.resources, old);
     return queue(core, "delete", { ...old, generation: old.generation + 1 }, remember);
   });
 }
@@ -105,7 +108,7 @@ function queue(core: Core, action: Operation["action"], draft: Draft, remember: 
 
 function changeable(core: Core, request: Request): Resource {
   const expected = request.requiredGeneration();
-  const resource = existing(core, request.params.uid);
+  const resource = existing(core.resources, request.params.uid);
   const { phase, lastOperation } = resource.progress ?? {};
   if (phase === "pending" || phase === "deleting") {
     throw new Refusal("busy", `${describe(resource)} is waiting for Operation ${lastOperation}.`);
@@ -119,7 +122,7 @@ function withSpec(core: Core, draft: Draft, wire: Spec): Draft {
   return pin(draft, readSpec(identityOf(draft), wire, decode), (uid) => core.resources.get(uid));
 }
 
-function readSecrets({ settings }: Core, { spec }: Draft, inputs?: Record<string, unknown>): Draft["secrets"] {
+function readSecrets(settings: Settings, { spec }: Draft, inputs?: Record<string, unknown>): Draft["secrets"] {
   const names = (spec.requiredSensitiveVars ?? []) as string[];
   if (!settings.privateInputs && (inputs || names.length > 0)) {
     throw new Refusal("noCapability", "This Host does not take privateInputs.");
@@ -133,7 +136,7 @@ function readSecrets({ settings }: Core, { spec }: Draft, inputs?: Record<string
   return names.length > 0 ? secrets : undefined;
 }
 
-function selectOffering({ settings: { offerings } }: Core, selection: unknown): Offering | undefined {
+function selectOffering({ offerings }: Settings, selection: unknown): Offering | undefined {
   if (!offerings) {
     if (selection === undefined) return undefined;
     throw new Refusal("noCapability", "This Host has no Offerings. Leave offering out.");

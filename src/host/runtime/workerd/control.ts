@@ -3,6 +3,7 @@ import { RuntimeRefusal } from "../../runtime-contract";
 import type { Commands, Reply } from "../commands";
 import { broker } from "./broker";
 import { eraseBucket } from "./bucket";
+import { databaseStore } from "./database-store";
 import { messageOf } from "./failure";
 import { eraseNamespace } from "./kv";
 import { loadAlone, loadVersion } from "./loader";
@@ -11,15 +12,10 @@ import { plan, report, selectVersion, setPlan } from "./plan";
 const commands: Commands = {
   apply: async (next) => setPlan(next),
   inspect: (bundle, digest) => loadAlone(bundle, digest).describe().catch(refuse),
-  appliedMigrations: (database) => env.DATABASES.getByName(database).ledger(),
-  migrate: (database, migration, sql) => env.DATABASES.getByName(database).migrate(migration, sql).catch(refuse),
+  appliedMigrations: (database) => databaseStore(database).ledger(),
+  migrate: (database, migration, sql) => databaseStore(database).migrate(migration, sql).catch(refuse),
   async erase(uid) {
-    await Promise.all([
-      eraseNamespace(uid),
-      eraseBucket(uid),
-      env.DATABASES.getByName(uid).erase(),
-      broker().erase(uid),
-    ]);
+    await Promise.all([eraseNamespace(uid), eraseBucket(uid), databaseStore(uid).erase(), broker().erase(uid)]);
   },
   async schedule(worker, event) {
     const version = selectVersion(worker);

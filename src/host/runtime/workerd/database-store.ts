@@ -1,4 +1,4 @@
-import { DurableObject } from "cloudflare:workers";
+import { DurableObject, env, Remote } from "cloudflare:workers";
 import type { SqlResult } from "../../../../types/worker";
 import type { Migration } from "../../runtime-contract";
 import { messageOf } from "./failure";
@@ -13,6 +13,10 @@ export interface BoundStatement {
 const LEDGER = "ledger";
 const TRANSACTION_CONTROL = /^(BEGIN|COMMIT|END|ROLLBACK|SAVEPOINT|RELEASE)( |$)/;
 const ROLLBACK = new Error("Rolled back on purpose");
+
+export function databaseStore(uid: string): Remote<DatabaseStore> {
+  return env.DATABASES.getByName(uid);
+}
 
 /**
  * One database. workerd holds back each reply until the writes before it are on disk. The ledger is in the object's

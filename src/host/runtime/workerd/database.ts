@@ -1,8 +1,8 @@
-import { env, WorkerEntrypoint } from "cloudflare:workers";
+import { WorkerEntrypoint } from "cloudflare:workers";
 import type * as api from "../../../../types/worker";
 import { utf8Length } from "./bytes";
 import { checkFields, checkList, checkString } from "./checks";
-import type { BoundStatement } from "./database-store";
+import { BoundStatement, databaseStore } from "./database-store";
 import { failure, isFailure, messageOf } from "./failure";
 import { bindIntegers, splitStatements } from "./sql-text";
 import { checkLimit, toCell } from "./sql-values";
@@ -26,7 +26,7 @@ export class SQLiteDatabase extends WorkerEntrypoint<{ target: string }> impleme
   async #run(statements: api.SqlStatement[], ending: "commit" | "rollback"): Promise<api.SqlResult[]> {
     const bound = statements.map(bind);
     try {
-      return await env.DATABASES.getByName(this.ctx.props.target).run(bound, ending);
+      return await databaseStore(this.ctx.props.target).run(bound, ending);
     } catch (error) {
       throw isFailure(error) ? error : failure("sql_error", messageOf(error));
     }

@@ -86,6 +86,10 @@ declare module "cloudflare:workers" {
     resumeMultipartUpload(key: string, uploadId: string): R2Upload;
   }
 
+  interface DurableObjectNamespace {
+    getByName<Target>(name: string): Remote<Target>;
+  }
+
   /** The supervisor's bindings, as miniflare-options.ts sets them. */
   export const env: {
     SECRET: string;
@@ -95,8 +99,8 @@ declare module "cloudflare:workers" {
     INTERNET: Fetcher;
     KV: KVNamespace;
     OBJECTS: R2Bucket;
-    DATABASES: { getByName(name: string): Remote<import("./database-store").DatabaseStore> };
-    BROKER: { getByName(name: string): Remote<import("./broker").Broker> };
+    DATABASES: DurableObjectNamespace;
+    BROKER: DurableObjectNamespace;
   };
 
   /** Makes a stub of one of the supervisor's entrypoints. Whoever holds it can neither read nor change its props. */

@@ -1,12 +1,17 @@
 import { formOf } from "../../forms/catalog";
 import { deploymentsNeeded } from "../../forms/spec";
 import { Refusal } from "../refusal";
-import type { Core } from "./core";
+import { Operations } from "./operations";
 import { describe, Draft, Resource, serves } from "./resource";
+import { ResourceIndex } from "./resource-index";
 import { TAG } from "./tags";
 
 /** A deployment weights only usable versions of its own worker, and keeps serving all that relies on that worker. */
-export function checkDeployment({ resources, operations }: Core, { kind, spec }: Draft): void {
+export function checkDeployment(
+  resources: ResourceIndex,
+  operations: Pick<Operations, "isDeleting">,
+  { kind, spec }: Draft,
+): void {
   if (formOf(kind).role !== "deployment") return;
   const versions = resources.versionsOf(spec);
   for (const version of versions) {
@@ -24,10 +29,10 @@ export function checkDeployment({ resources, operations }: Core, { kind, spec }:
 }
 
 /** The same rule from the other side: what relies on a worker needs its deployment to serve it. */
-export function checkServed(core: Core, draft: Draft): void {
-  if (draft.spec.className) checkNeeds(draft, draft.spec.worker, deployedVersions(core, draft.spec.worker));
+export function checkServed(resources: ResourceIndex, draft: Draft): void {
+  if (draft.spec.className) checkNeeds(draft, draft.spec.worker, deployedVersions(resources, draft.spec.worker));
   for (const { worker, handler } of deploymentsNeeded(formOf(draft.kind), draft.spec)) {
-    const versions = deployedVersions(core, worker);
+    const versions = deployedVersions(resources, worker);
     if (versions.length === 0) {
       const subject = describe({ kind: "ModuleWorker", name: draft.targetNames[worker] });
       throw new Refusal("noHandler", `${subject} has no deployment, and ${describe(draft)} needs one with ${handler}.`);
@@ -37,7 +42,7 @@ export function checkServed(core: Core, draft: Draft): void {
 }
 
 /** A deployment outlives what it serves. */
-export function checkDependents({ resources }: Core, resource: Resource): void {
+export function checkDependents(resources: ResourceIndex, resource: Resource): void {
   if (formOf(resource.kind).role !== "deployment" || !resource.live) return;
   const { worker } = resource.spec;
   // The worker's own versions do not count: a deployment holds them, so neither could ever go first.
@@ -48,7 +53,7 @@ export function checkDependents({ resources }: Core, resource: Resource): void {
 }
 
 /** The versions that take a worker's traffic, and those that an accepted change is about to give it to. */
-function deployedVersions({ resources }: Core, worker: unknown): Resource[] {
+function deployedVersions(resources: ResourceIndex, worker: unknown): Resource[] {
   const deployment = resources.deploymentOf(worker);
   const phase = deployment?.progress?.phase;
   if (!deployment?.live || phase === "deleting") return [];
