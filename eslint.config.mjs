@@ -1,4 +1,5 @@
 import js from "@eslint/js";
+import { createNodeResolver, importX } from "eslint-plugin-import-x";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
@@ -22,6 +23,11 @@ const RESERVED = {
   "(node:)?http2": ["plugin"],
 };
 
+const noInlineImportTypes = {
+  selector: "TSImportType > Literal[value=/^\\./]",
+  message: "Use an import statement, since the check for import circles does not follow import() in a type.",
+};
+
 const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const folders = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));
   const packages = Object.keys(RESERVED).filter((name) => !RESERVED[name].includes(folder));
@@ -30,8 +36,22 @@ const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   const regex = `^(${barred})(/|$)`.replaceAll("/", "\\x2F");
   const selector = `:matches(ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration, CallExpression[callee.name="require"]) > Literal[value=/${regex}/]`;
   const message = "See the import table in docs/architecture.md.";
-  return { files: [`src/${folder}/**`], rules: { "no-restricted-syntax": ["error", { selector, message }] } };
+  return {
+    files: [`src/${folder}/**`],
+    rules: { "no-restricted-syntax": ["error", { selector, message }, noInlineImportTypes] },
+  };
 });
+
+const noImportCircles = {
+  files: ["src/**/*.ts"],
+  plugins: { "import-x": importX },
+  // Without these settings the rule cannot follow an import to a TypeScript file, and passes in silence.
+  settings: {
+    "import-x/extensions": [".ts"],
+    "import-x/resolver-next": [createNodeResolver({ extensions: [".ts"], extensionAlias: { ".js": [".ts"] } })],
+  },
+  rules: { "import-x/no-cycle": ["error", { includeTypes: true, ignoreExternal: true }] },
+};
 
 export default typescript.config(
   { ignores: ["lib", "dist", ".tools", "**/cdktf.out", "**/.takoform"] },
@@ -44,4 +64,5 @@ export default typescript.config(
   { files: ["**/*.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   { files: ["test/**"], languageOptions: { globals: globals.jest } },
   ...layers,
+  noImportCircles,
 );
