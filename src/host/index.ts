@@ -12,19 +12,19 @@ import { Store } from "./store/store";
 import { v2Api } from "./v2/api";
 import { STORE_PATH } from "./v2/store";
 
-/** The space that the Host suggests. It takes any. */
+/** The space that the Host prints in its settings. Requests may use any valid space. */
 const SPACE = "local";
 
 export interface HostOptions extends Partial<Settings> {
-  /** 0 picks a free one. */
+  /** 0 picks a free port. */
   readonly port: number;
   /** Must be new, empty, or a Host's data folder. */
   readonly dataDir: string;
-  /** By default, all. */
+  /** The lanes to serve. The default is all of them. */
   readonly lanes?: readonly string[];
-  /** By default, workerd. */
+  /** Starts the runtime that runs Workers. The default uses workerd. */
   readonly runtime?: typeof startRuntime;
-  /** False skips fsync. Writes then outlast a crash of the process, but not one of the machine. */
+  /** False skips fsync. Writes then survive a crash of the process, but not a crash of the machine. */
   readonly durable?: boolean;
 }
 
@@ -34,23 +34,23 @@ export interface LocalHost {
   readonly token: string;
   /** The `TAKOFORM_…` settings that point a stack at this Host. */
   readonly env: Record<string, string>;
-  /** The certificate authority behind the Workers' HTTPS. */
+  /** The certificate that a client must trust to reach the Workers over HTTPS. */
   readonly caFile: string;
-  /** What the Host holds, for a program that embeds it. */
+  /** The Host's resources and Operations, for a program that embeds the Host. */
   readonly core: Core;
   browserUrl(hostname: string): string;
-  /** Changes settings. Resolves when the Operations that this made due have run. */
+  /** Changes settings. Resolves when the Operations that are due under the new settings have run. */
   configure(changes: Partial<Settings>): Promise<void>;
   close(): Promise<void>;
 }
 
 type Cleanup = () => void | Promise<void>;
 
-/** Starts a Host on loopback. It resolves once everything that the data folder holds is being served. */
+/** Starts a Host on loopback. Resolves once every Worker in the data folder is being served. */
 export async function startHost(options: HostOptions): Promise<LocalHost> {
   const cleanups: Cleanup[] = [];
   let closing: Promise<void> | undefined;
-  const close = () => (closing ??= unwind(cleanups));
+  const close = () => (closing ??= runCleanups(cleanups));
   try {
     return { ...(await assemble(options, (cleanup) => cleanups.push(cleanup))), close };
   } catch (error) {
@@ -71,10 +71,12 @@ async function assemble(options: HostOptions, defer: (cleanup: Cleanup) => void)
   const runtime = await (options.runtime ?? startRuntime)({ dataDir: join(dataDir, "runtime"), log: settings.log });
   defer(() => runtime.close());
   const core = new Core(store, new Blobs(join(dataDir, "blobs"), durable), runtime, settings);
-  // Stopping is a tidy crash: work in flight commits nothing more, and Operations resume at the next start.
+  // Stopping does not wait for work in flight. As after a crash, that work commits nothing more, and unfinished
+  // Operations resume at the next start.
   defer(() => store.close());
   defer(() => core.operations.stop());
-  // The failure is logged, and the API must come up so that the cause can be changed or deleted.
+  // If the runtime rejects the stored resources, the deployer logs why. The API must still start, so that the user can
+  // change or delete the resource at fault.
   await core.deployer.settled().catch(() => {});
 
   const apis = lanes.map((lane) => (lane.wire === "v2" ? v2Api : formRefApi)(core, lane));
@@ -104,10 +106,10 @@ async function assemble(options: HostOptions, defer: (cleanup: Cleanup) => void)
 }
 
 /** Runs every clean-up, last first, even if one fails. */
-async function unwind(cleanups: Cleanup[]): Promise<void> {
+async function runCleanups(cleanups: Cleanup[]): Promise<void> {
   try {
     await cleanups.pop()?.();
   } finally {
-    if (cleanups.length > 0) await unwind(cleanups);
+    if (cleanups.length > 0) await runCleanups(cleanups);
   }
 }

@@ -2,8 +2,8 @@ import { show } from "../forms/grammars";
 import { isRecord, MAX_JSON_DEPTH, parseJson } from "../forms/json";
 import { Reason, Refusal } from "./refusal";
 
-/** Passes bytes on, and throws before they exceed the limit. */
-export async function* atMost(
+/** Passes a stream of bytes through, and throws at the first chunk that exceeds the limit. */
+export async function* limitBytes(
   limit: number,
   bytes: AsyncIterable<Uint8Array>,
   reason: Reason,
@@ -16,7 +16,7 @@ export async function* atMost(
   }
 }
 
-/** Reads I-JSON. The refusal quotes nothing, as the text may hold secrets. */
+/** Parses I-JSON (RFC 7493). The error quotes none of the text, since the text may hold secrets. */
 export function decodeJson(label: string, bytes: Uint8Array, reason: Reason): unknown {
   try {
     const value = parseJson(new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes));
@@ -44,7 +44,7 @@ interface Types {
   array: unknown[];
 }
 
-const IS: Record<keyof Types, (value: unknown) => boolean> = {
+const TYPE_TESTS: Record<keyof Types, (value: unknown) => boolean> = {
   string: (value) => typeof value === "string",
   number: (value) => typeof value === "number",
   object: isRecord,
@@ -61,19 +61,20 @@ export type Shaped<S extends Shape> = {
 };
 
 /** Checks that an object has the given members and no others. */
-export function closed<const S extends Shape>(
+export function checkObject<const S extends Shape>(
   label: string,
   value: unknown,
   shape: S,
   reason: Reason = "badRequest",
 ): Shaped<S> {
   if (!isRecord(value)) throw new Refusal(reason, `${label} must be an object.`);
-  const stranger = Object.keys(value).find((name) => !Object.hasOwn(shape, name));
-  if (stranger !== undefined) throw new Refusal(reason, `${label} has the unknown member ${show(stranger)}.`);
-  for (const [name, written] of Object.entries(shape)) {
-    const type = written.replace("?", "") as keyof Types;
-    const leftOut = written !== type && value[name] === undefined;
-    if (!leftOut && !IS[type](value[name])) throw new Refusal(reason, `${label} needs ${name} as a JSON ${type}.`);
+  const unknownName = Object.keys(value).find((name) => !Object.hasOwn(shape, name));
+  if (unknownName !== undefined) throw new Refusal(reason, `${label} has the unknown member ${show(unknownName)}.`);
+  for (const [name, declared] of Object.entries(shape)) {
+    const type = declared.replace("?", "") as keyof Types;
+    const omitted = declared !== type && value[name] === undefined;
+    if (!omitted && !TYPE_TESTS[type](value[name]))
+      throw new Refusal(reason, `${label} needs ${name} as a JSON ${type}.`);
   }
   return value as Shaped<S>;
 }

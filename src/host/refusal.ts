@@ -7,50 +7,53 @@ const UNSUPPORTED: Answer = [422, "unsupported_capability"];
 const BAD_SPEC: Answer = [422, "invalid_spec"];
 const DEPENDENCY: Answer = [409, "dependency_conflict"];
 
-function on(formref: Answer, v2 = formref): Record<Lane["wire"], Answer> {
+function byWire(formref: Answer, v2 = formref): Record<Lane["wire"], Answer> {
   return { formref, v2 };
 }
 
-/** Why the Host refuses, and how each wire says so. A reason with one answer has it wherever it arises. */
+/**
+ * Each reason for refusing a request, with its HTTP status and error code on the FormRef wire and on v2. Where only one
+ * answer is given, both wires use it. Failed Operations store these keys, so do not rename them.
+ */
 const ANSWERS = {
-  badRequest: on(BAD_ARGUMENT, [400, "invalid_request"]),
-  badMethod: on(BAD_ARGUMENT, [405, "method_not_allowed"]),
-  badMediaType: on(BAD_ARGUMENT, [415, "unsupported_media_type"]),
-  tooLarge: on(BAD_ARGUMENT, [413, "request_too_large"]),
-  unauthenticated: on([401, "unauthenticated"]),
-  keyReused: on(BAD_ARGUMENT, [409, "idempotency_conflict"]),
+  badRequest: byWire(BAD_ARGUMENT, [400, "invalid_request"]),
+  badMethod: byWire(BAD_ARGUMENT, [405, "method_not_allowed"]),
+  badMediaType: byWire(BAD_ARGUMENT, [415, "unsupported_media_type"]),
+  tooLarge: byWire(BAD_ARGUMENT, [413, "request_too_large"]),
+  unauthenticated: byWire([401, "unauthenticated"]),
+  keyReused: byWire(BAD_ARGUMENT, [409, "idempotency_conflict"]),
 
-  unknownForm: on([404, "form_unknown"], [422, "unsupported_form"]),
-  noResource: on([404, "resource_not_found"], [404, "not_found"]),
-  noOperation: on([404, "operation_not_found"], [404, "not_found"]),
-  noArtifact: on([404, "artifact_missing"], [404, "not_found"]),
-  noFeature: on(UNSUPPORTED, [404, "capability_unavailable"]),
-  noCapability: on(UNSUPPORTED, [422, "capability_required"]),
+  unknownForm: byWire([404, "form_unknown"], [422, "unsupported_form"]),
+  noResource: byWire([404, "resource_not_found"], [404, "not_found"]),
+  noOperation: byWire([404, "operation_not_found"], [404, "not_found"]),
+  noArtifact: byWire([404, "artifact_missing"], [404, "not_found"]),
+  noFeature: byWire(UNSUPPORTED, [404, "capability_unavailable"]),
+  noCapability: byWire(UNSUPPORTED, [422, "capability_required"]),
 
-  nameTaken: on([412, "generation_conflict"], [409, "name_conflict"]),
-  noFence: on(BAD_ARGUMENT, [428, "expected_generation_required"]),
-  staleGeneration: on([412, "generation_conflict"], [409, "generation_conflict"]),
-  staleRevision: on([412, "revision_conflict"]),
-  staleOffering: on([409, "offering_changed"]),
-  otherUid: on([409, "uid_mismatch"]),
-  otherNativeId: on([409, "import_conflict"]),
-  otherInputs: on([409, "private_inputs_conflict"]),
-  busy: on([409, "resource_busy"]),
-  cancelled: on([409, "operation_cancelled"]),
-  finished: on([409, "operation_terminal"]),
+  nameTaken: byWire([412, "generation_conflict"], [409, "name_conflict"]),
+  noFence: byWire(BAD_ARGUMENT, [428, "expected_generation_required"]),
+  staleGeneration: byWire([412, "generation_conflict"], [409, "generation_conflict"]),
+  staleRevision: byWire([412, "revision_conflict"]),
+  staleOffering: byWire([409, "offering_changed"]),
+  otherUid: byWire([409, "uid_mismatch"]),
+  otherNativeId: byWire([409, "import_conflict"]),
+  otherInputs: byWire([409, "private_inputs_conflict"]),
+  busy: byWire([409, "resource_busy"]),
+  cancelled: byWire([409, "operation_cancelled"]),
+  finished: byWire([409, "operation_terminal"]),
 
-  badSpec: on(BAD_ARGUMENT, BAD_SPEC),
-  badArtifact: on([400, "artifact_invalid"]),
-  noTarget: on([404, "resource_not_found"], BAD_SPEC),
-  unusableTarget: on(BAD_ARGUMENT, DEPENDENCY),
-  inUse: on([409, "dependency_in_use"], DEPENDENCY),
-  noHandler: on(UNSUPPORTED, BAD_SPEC),
-  noClass: on(UNSUPPORTED, DEPENDENCY),
-  otherHistory: on([409, "migration_required"], [409, "migration_history_conflict"]),
-  badSql: on(BAD_ARGUMENT, [422, "migration_sql_error"]),
+  badSpec: byWire(BAD_ARGUMENT, BAD_SPEC),
+  badArtifact: byWire([400, "artifact_invalid"]),
+  noTarget: byWire([404, "resource_not_found"], BAD_SPEC),
+  unusableTarget: byWire(BAD_ARGUMENT, DEPENDENCY),
+  inUse: byWire([409, "dependency_in_use"], DEPENDENCY),
+  noHandler: byWire(UNSUPPORTED, BAD_SPEC),
+  noClass: byWire(UNSUPPORTED, DEPENDENCY),
+  otherHistory: byWire([409, "migration_required"], [409, "migration_history_conflict"]),
+  badSql: byWire(BAD_ARGUMENT, [422, "migration_sql_error"]),
 
-  unavailable: on([503, "backend_unavailable"], [503, "temporarily_unavailable"]),
-  internal: on([500, "internal_error"]),
+  unavailable: byWire([503, "backend_unavailable"], [503, "temporarily_unavailable"]),
+  internal: byWire([500, "internal_error"]),
 };
 
 export type Reason = keyof typeof ANSWERS;
@@ -59,7 +62,7 @@ export function answerTo(reason: Reason, wire: Lane["wire"]): Answer {
   return ANSWERS[reason][wire];
 }
 
-/** A refusal whose message is fit for the caller. */
+/** An expected error, whose message is safe to send to the API's caller. */
 export class Refusal extends Error {
   constructor(
     readonly reason: Reason,
@@ -73,7 +76,7 @@ export class Refusal extends Error {
 
 const PROBLEMS_SHOWN = 20;
 
-/** Throws if there is any problem. */
+/** Throws one Refusal that lists the problems, if there are any. */
 export function refuseProblems(reason: Reason, problems: readonly (string | undefined)[]): void {
   const found = problems.filter((problem) => problem !== undefined);
   if (found.length === 0) return;
@@ -81,7 +84,7 @@ export function refuseProblems(reason: Reason, problems: readonly (string | unde
   throw new Refusal(reason, [...found.slice(0, PROBLEMS_SHOWN), ...rest].join(" "));
 }
 
-/** What the caller may learn of an error. The details of an unexpected one go to the log alone. */
+/** Turns any error into a Refusal for the caller. The details of an unexpected error go only to the log. */
 export function asRefusal(error: unknown, log: (line: string) => void): Refusal {
   if (error instanceof Refusal) return error;
   log(`Internal error: ${(error as Error).stack ?? String(error)}`);

@@ -60,7 +60,7 @@ export interface Migration {
   readonly digest: string;
 }
 
-/** The user's code or SQL is at fault, not the runtime. The message is for that user. */
+/** An error in the user's code or SQL, rather than in the runtime. The message is shown to the user. */
 export class RuntimeRefusal extends Error {}
 
 /** Runs Workers and keeps their data. */
@@ -69,9 +69,9 @@ export interface Runtime {
   apply(plan: RuntimePlan): Promise<void>;
   /** Loads a bundle with no bindings. Throws RuntimeRefusal if it does not load. */
   inspect(bundle: LocalArtifact): Promise<BundleExports>;
-  /** A database's ledger, in order. */
+  /** A database's ledger: the migrations that have been applied to it, in order. */
   appliedMigrations(database: string): Promise<Migration[]>;
-  /** Runs a file and records it in the ledger, in one transaction. Throws RuntimeRefusal on bad SQL. */
+  /** Runs a migration file and adds it to the ledger, in one transaction. Throws RuntimeRefusal on bad SQL. */
   migrate(database: string, migration: Migration, sql: string): Promise<void>;
   /** Erases the data of a deleted namespace, bucket, database or queue. */
   erase(uid: string): Promise<void>;

@@ -5,29 +5,29 @@ export interface Offering {
   readonly revision: string;
 }
 
-/** The ways in which Hosts differ. Each can change while the Host runs. */
+/** Options that let this Host behave as other Hosts do. Each can change while the Host runs. */
 export interface Settings {
-  /** How long an Operation stays pending. Above 0, the FormRef lanes answer 202. Infinity holds every Operation. */
+  /** How long an Operation stays pending. Above 0, the FormRef lanes answer 202. With Infinity, no Operation runs. */
   readonly operationDelayMs: number;
   /** How long finished Operations, replay records and upload sessions are kept. */
   readonly retentionSeconds: number;
   readonly assignsAddresses: boolean;
   /** Whether v2 takes secret values. */
   readonly privateInputs: boolean;
-  /** Where the earlier lanes get secret values. */
+  /** The environment variables from which the lanes before v2 read secret values. */
   readonly environment: Readonly<Record<string, string | undefined>>;
-  /** When given, every v2 create must select one of them. */
+  /** When set, every v2 create must select one of these Offerings. */
   readonly offerings?: readonly Offering[];
   /** Applied on top of each lane's own limits. */
   readonly artifactLimits: ArtifactLimits;
   /** The kinds that this Host does not implement. */
   readonly unsupportedForms: readonly string[];
-  /** The protocols for which it accepts a required external service. It connects none of them. */
+  /** The protocols that a required external service may use. The Host accepts such a service, but connects nothing. */
   readonly standardServices: readonly string[];
   /** The clock, in milliseconds since 1970. */
   readonly now: () => number;
   readonly log: (line: string) => void;
-  /** Called with a resource's uid as a v2 Operation on it starts. What it throws fails the Operation. */
+  /** Called with a resource's uid when a v2 Operation on that resource starts. If this throws, the Operation fails. */
   readonly beforeOperation?: (uid: string) => void;
 }
 

@@ -8,10 +8,10 @@ import { Store, Table } from "../store/store";
 import { Draft } from "./resource";
 import { ResourceIndex } from "./resource-index";
 
-/** The manifests whose every file is verified and among the blobs. */
+/** The complete artifacts: manifests whose files have all been verified and stored as blobs. */
 export class Artifacts {
   private readonly table: Table<Artifact>;
-  private readonly located = new WeakMap<Artifact, LocalArtifact>();
+  private readonly withPaths = new WeakMap<Artifact, LocalArtifact>();
 
   constructor(
     store: Store,
@@ -25,11 +25,11 @@ export class Artifacts {
   get(key: string): LocalArtifact | undefined {
     const artifact = this.table.get(key);
     if (!artifact) return undefined;
-    if (!this.located.has(artifact)) {
+    if (!this.withPaths.has(artifact)) {
       const files = artifact.files.map((file) => ({ ...file, source: this.blobs.pathOf(hexOf(file.digest)) }));
-      this.located.set(artifact, { ...artifact, files });
+      this.withPaths.set(artifact, { ...artifact, files });
     }
-    return this.located.get(artifact);
+    return this.withPaths.get(artifact);
   }
 
   /** The files of the bundle or migration set with this uid. */
@@ -47,7 +47,10 @@ export class Artifacts {
   }
 }
 
-/** An uploaded manifest goes by its digest. A v2 manifest does not state its kind, so its key must. */
+/**
+ * The key under which a resource's artifact is stored. An uploaded manifest is keyed by its digest. A v2 manifest does
+ * not say what kind of artifact it lists, so its key includes the kind.
+ */
 export function artifactKey({ kind, spec }: Draft): string {
   if (typeof spec.manifestDigest === "string") return spec.manifestDigest;
   return `${formOf(kind).artifact}:${(spec.artifact as { sha256: string }).sha256}`;

@@ -10,19 +10,25 @@ import { checkRemoval, checkRules } from "./rules";
 
 /** Checks a spec from a wire and fills in its defaults. `decode` reads that wire's references. */
 export function readSpec({ form, lane }: Identity, wire: Spec, decode: (value: unknown, kind: string) => string): Spec {
-  const foreign = Object.entries(form.fields).filter(([name, field]) => name in wire && !inLane(field, lane));
+  const notInLane = Object.entries(form.fields).filter(([name, field]) => name in wire && !inLane(field, lane));
   const spec = materialize(form, fromWire(form, wire, decode), lane);
   refuseProblems("badSpec", [
-    ...foreign.map(([name]) => `${name} is not a field on lane ${lane.name}. Remove it.`),
+    ...notInLane.map(([name]) => `${name} is not a field on lane ${lane.name}. Remove it.`),
     ...specProblems(form, spec, { lane }),
   ]);
   return spec;
 }
 
-/** Gives a draft a spec, with each reference pinned to the resource that `find` says it means. */
-export function pin(draft: Draft, spec: Spec, find: (value: string, kind: string) => Resource | undefined): Draft {
+/**
+ * Returns the draft with `spec`, in which each reference is replaced by the uid of the resource that `find` returns.
+ */
+export function resolveReferences(
+  draft: Draft,
+  spec: Spec,
+  find: (value: string, kind: string) => Resource | undefined,
+): Draft {
   const targetNames: Record<string, string> = {};
-  const pinned = mapReferences(draft.kind, spec, (value, kind) => {
+  const resolved = mapReferences(draft.kind, spec, (value, kind) => {
     const target = find(value, kind);
     if (target?.kind !== kind || target.lane !== draft.lane || target.space !== draft.space) {
       const missing = describe({ kind, name: value });
@@ -31,11 +37,11 @@ export function pin(draft: Draft, spec: Spec, find: (value: string, kind: string
     targetNames[target.uid] = target.name;
     return target.uid;
   });
-  return { ...draft, spec: pinned, targetNames };
+  return { ...draft, spec: resolved, targetNames };
 }
 
-/** Checks a draft against the rules and, for a version, against its code. It changes nothing. */
-export async function admit(core: Core, draft: Draft): Promise<Draft> {
+/** Checks a draft against the rules, and a version's handlers against what its code exports. Stores nothing. */
+export async function validateDraft(core: Core, draft: Draft): Promise<Draft> {
   checkRules(core, draft);
   const bundle = core.artifacts.of(draft.spec.bundle);
   if (!bundle) return draft;
@@ -49,39 +55,44 @@ export async function admit(core: Core, draft: Draft): Promise<Draft> {
   throw new Refusal("badSpec", `${describe(draft)} declares ${missing.join(", ")}, which its code does not export.`);
 }
 
-export interface Commit<T> {
+export interface CommitHooks<T> {
   /** Throws if the change is no longer wanted. */
   check?(): void;
-  /** Runs in the transaction that stores the change, so that the record of a change never parts from it. */
+  /**
+   * Runs in the transaction that stores the change, so that a crash keeps both the change and its record, or neither.
+   */
   record(resource: Resource): T;
 }
 
-/** Puts a draft into effect. Other changes go ahead while it waits for the runtime, so it checks again at the end. */
-export function realize<T>(core: Core, draft: Draft, commit: Commit<T>): Promise<T> {
+/**
+ * Validates a draft, runs any migrations, and stores the draft as the live resource. Other requests can change the
+ * store while this waits for the runtime, so the final transaction repeats the checks.
+ */
+export function applyDraft<T>(core: Core, draft: Draft, hooks: CommitHooks<T>): Promise<T> {
   return core.locks.run((draft.spec.database as string | undefined) ?? draft.uid, async () => {
-    commit.check?.();
-    const admitted = await admit(core, draft);
-    await migrate(core.runtime, core.artifacts, admitted, (ledger) => {
-      const database = core.resources.get(admitted.spec.database);
+    hooks.check?.();
+    const validated = await validateDraft(core, draft);
+    await migrate(core.runtime, core.artifacts, validated, (ledger) => {
+      const database = core.resources.get(validated.spec.database);
       if (database) core.resources.put({ ...database, ledger });
     });
     return core.store.transaction(() => {
-      commit.check?.();
-      checkRules(core, admitted);
+      hooks.check?.();
+      checkRules(core, validated);
       const { ledger } = core.resources.get(draft.uid) ?? {};
-      return commit.record(core.resources.put({ ...admitted, ledger, live: admitted.spec }));
+      return hooks.record(core.resources.put({ ...validated, ledger, live: validated.spec }));
     });
   });
 }
 
-/** Removes a resource that nothing relies on. A database waits for the migrations that are running on it. */
-export function withdraw<T>(core: Core, resource: Resource, commit: Commit<T>): Promise<T> {
+/** Deletes a resource, unless another one relies on it. The delete of a database waits for its running migrations. */
+export function deleteResource<T>(core: Core, resource: Resource, hooks: CommitHooks<T>): Promise<T> {
   return core.locks.run(resource.uid, async () =>
     core.store.transaction(() => {
-      commit.check?.();
+      hooks.check?.();
       checkRemoval(core.resources, resource);
       core.resources.remove(resource);
-      return commit.record(resource);
+      return hooks.record(resource);
     }),
   );
 }

@@ -14,7 +14,7 @@ import { ResourceIndex } from "./resource-index";
 import { Resources } from "./resources";
 import { tagsOf } from "./tags";
 
-/** The Host behind its wires. */
+/** The Host's state and services, which the APIs of all lanes share. */
 export class Core {
   readonly locks = new Locks();
   readonly resources: Resources;

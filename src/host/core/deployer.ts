@@ -5,18 +5,22 @@ import { Runtime } from "../runtime-contract";
 import { CurrentSettings } from "../settings";
 import { Store, Table } from "../store/store";
 import { Artifacts } from "./artifacts";
-import { isPlanned, planOf } from "./plan";
+import { affectsRuntimePlan, runtimePlanOf } from "./plan";
 import { Resource } from "./resource";
 import { ResourceIndex } from "./resource-index";
 import { TAG } from "./tags";
 
-/** Makes the runtime follow the store. The changes that arrive while it applies one plan share the next. */
+/**
+ * Keeps the runtime in step with the stored resources. Changes that arrive while one plan is being applied are batched
+ * into the next plan.
+ */
 export class Deployer {
-  /** The uids of deleted resources whose data is still to go. */
+  /** The uids of deleted resources whose data the runtime has yet to erase. */
   private readonly erasures: Table<true>;
-  private readonly inTurn = pLimit(1);
-  private wanted = 1;
-  private applied = 0;
+  private readonly oneAtATime = pLimit(1);
+  /** Counts the changes that affect the runtime. Starts ahead of `appliedChange`, so that start-up applies a plan. */
+  private latestChange = 1;
+  private appliedChange = 0;
 
   constructor(
     store: Store,
@@ -29,20 +33,20 @@ export class Deployer {
   }
 
   changed({ kind }: Resource): void {
-    if (isPlanned(kind)) this.wanted++;
+    if (affectsRuntimePlan(kind)) this.latestChange++;
   }
 
   removed({ kind, uid }: Resource): void {
     if (formOf(kind).holdsData) this.erasures.set(uid, true);
-    if (isPlanned(kind) || this.resources.tagged(TAG.holds(uid)).length > 0) this.wanted++;
+    if (affectsRuntimePlan(kind) || this.resources.tagged(TAG.refersToUid(uid)).length > 0) this.latestChange++;
   }
 
-  /** Resolves once the runtime follows every change so far, or at once if those of `kind` never concern it. */
+  /** Resolves once the runtime has every change so far, or at once if changes to `kind` do not affect the runtime. */
   async settled(kind?: string): Promise<void> {
-    if (kind !== undefined && !isPlanned(kind) && !(formOf(kind).holdsData && this.hasErasures())) return;
-    const wanted = this.wanted;
+    if (kind !== undefined && !affectsRuntimePlan(kind) && !(formOf(kind).holdsData && this.hasErasures())) return;
+    const latestChange = this.latestChange;
     try {
-      await this.inTurn(() => this.catchUp(wanted));
+      await this.oneAtATime(() => this.catchUp(latestChange));
     } catch (error) {
       const message = `The change is stored, but the runtime has not taken it: ${(error as Error).message}`;
       this.settings().log(message);
@@ -54,13 +58,13 @@ export class Deployer {
     return !this.erasures.entries().next().done;
   }
 
-  private async catchUp(needed: number): Promise<void> {
-    // Taken before the plan, which therefore uses none of them.
+  private async catchUp(neededChange: number): Promise<void> {
+    // List the erasures before building the plan, so that the plan cannot use any data that is about to be erased.
     const erasable = Array.from(this.erasures.entries(), ([uid]) => uid);
-    const wanted = this.wanted;
-    if (this.applied < (erasable.length > 0 ? wanted : needed)) {
-      await this.runtime.apply(planOf(this.resources, this.artifacts));
-      this.applied = wanted;
+    const latestChange = this.latestChange;
+    if (this.appliedChange < (erasable.length > 0 ? latestChange : neededChange)) {
+      await this.runtime.apply(runtimePlanOf(this.resources, this.artifacts));
+      this.appliedChange = latestChange;
     }
     for (const uid of erasable) {
       await this.runtime.erase(uid);

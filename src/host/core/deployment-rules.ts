@@ -6,7 +6,10 @@ import { describe, Draft, Resource, serves } from "./resource";
 import { ResourceIndex } from "./resource-index";
 import { TAG } from "./tags";
 
-/** A deployment weights only usable versions of its own worker, and keeps serving all that relies on that worker. */
+/**
+ * A deployment may list only ready versions of its own worker. Those versions must have every handler and class that
+ * other resources need from the worker.
+ */
 export function checkDeployment(
   resources: ResourceIndex,
   operations: Pick<Operations, "isDeleting">,
@@ -25,34 +28,41 @@ export function checkDeployment(
       throw new Refusal("unusableTarget", `${describe(version)} is being deleted.`);
     }
   }
-  for (const dependent of resources.tagged(TAG.runsOn(spec.worker))) checkNeeds(dependent, spec.worker, versions);
+  for (const dependent of resources.tagged(TAG.needsWorker(spec.worker)))
+    checkVersionsProvide(dependent, spec.worker, versions);
 }
 
-/** The same rule from the other side: what relies on a worker needs its deployment to serve it. */
-export function checkServed(resources: ResourceIndex, draft: Draft): void {
-  if (draft.spec.className) checkNeeds(draft, draft.spec.worker, deployedVersions(resources, draft.spec.worker));
+/** A resource that needs a handler or class from a worker is refused if the worker's deployed versions lack it. */
+export function checkWorkersDeployed(resources: ResourceIndex, draft: Draft): void {
+  if (draft.spec.className)
+    checkVersionsProvide(draft, draft.spec.worker, deployedVersions(resources, draft.spec.worker));
   for (const { worker, handler } of deploymentsNeeded(formOf(draft.kind), draft.spec)) {
     const versions = deployedVersions(resources, worker);
     if (versions.length === 0) {
       const subject = describe({ kind: "ModuleWorker", name: draft.targetNames[worker] });
       throw new Refusal("noHandler", `${subject} has no deployment, and ${describe(draft)} needs one with ${handler}.`);
     }
-    checkNeeds(draft, worker, versions);
+    checkVersionsProvide(draft, worker, versions);
   }
 }
 
-/** A deployment outlives what it serves. */
-export function checkDependents(resources: ResourceIndex, resource: Resource): void {
+/** A deployment cannot be deleted while an attachment or another worker's service binding needs it. */
+export function checkDeploymentUnused(resources: ResourceIndex, resource: Resource): void {
   if (formOf(resource.kind).role !== "deployment" || !resource.live) return;
   const { worker } = resource.spec;
-  // The worker's own versions do not count: a deployment holds them, so neither could ever go first.
+  // A version that binds to its own worker does not count. The deployment refers to that version, so neither of the two
+  // could ever be deleted first.
   const dependent = resources
-    .tagged(TAG.runsOn(worker))
+    .tagged(TAG.needsWorker(worker))
     .find(({ kind, spec }) => formOf(kind).needsHandler !== undefined || spec.worker !== worker);
-  if (dependent) throw new Refusal("inUse", `${describe(dependent)} needs ${describe(resource)}. Delete that first.`);
+  if (dependent)
+    throw new Refusal(
+      "inUse",
+      `${describe(dependent)} needs ${describe(resource)}. Delete the ${dependent.kind} first.`,
+    );
 }
 
-/** The versions that take a worker's traffic, and those that an accepted change is about to give it to. */
+/** The versions that serve a worker's traffic now, plus the versions in a pending change to its deployment. */
 function deployedVersions(resources: ResourceIndex, worker: unknown): Resource[] {
   const deployment = resources.deploymentOf(worker);
   const phase = deployment?.progress?.phase;
@@ -61,7 +71,7 @@ function deployedVersions(resources: ResourceIndex, worker: unknown): Resource[]
   return specs.flatMap((spec) => resources.versionsOf(spec));
 }
 
-function checkNeeds(dependent: Draft, worker: unknown, versions: readonly Resource[]): void {
+function checkVersionsProvide(dependent: Draft, worker: unknown, versions: readonly Resource[]): void {
   const need = deploymentsNeeded(formOf(dependent.kind), dependent.spec).find((each) => each.worker === worker);
   const className = dependent.spec.className as string | undefined;
   for (const version of versions) {

@@ -10,7 +10,7 @@ import { Draft } from "./resource";
 
 type SqlFile = LocalArtifact["files"][number];
 
-/** Says how a set of files departs from the applied history, of which it must be a continuation. */
+/** A migration set must start with the migrations already applied. Describes the first difference, if there is one. */
 export function historyProblem(ledger: readonly Migration[], files: readonly Migration[]): string | undefined {
   const index = ledger.findIndex(({ path, digest }, at) => path !== files[at]?.path || digest !== files[at].digest);
   if (index === -1) return undefined;
@@ -24,7 +24,7 @@ export function historyProblem(ledger: readonly Migration[], files: readonly Mig
     : `${subject} is missing from the set. Restore it.`;
 }
 
-/** The files that an application has yet to run. Any other resource has none. */
+/** The files that a migration application has yet to run. Throws if its set conflicts with the applied history. */
 export async function pendingMigrations(
   runtime: Runtime,
   artifacts: Artifacts,
@@ -37,7 +37,10 @@ export async function pendingMigrations(
   return files.slice(ledger.length);
 }
 
-/** Runs an application's pending files in order. Those before a failure stay applied. */
+/**
+ * Runs a migration application's pending files in order. If a file fails, the files before it stay applied, so
+ * `saveLedger` gets the database's history either way.
+ */
 export async function migrate(
   runtime: Runtime,
   artifacts: Artifacts,
@@ -62,6 +65,6 @@ export async function migrate(
 
 async function readSql(file: string): Promise<string> {
   const bytes = await readFile(file);
-  if (!isUtf8(bytes)) throw new RuntimeRefusal("It is not UTF-8.");
+  if (!isUtf8(bytes)) throw new RuntimeRefusal("The file is not UTF-8.");
   return bytes.toString();
 }

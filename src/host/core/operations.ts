@@ -18,13 +18,13 @@ export interface Operation<Detail = unknown> {
   readonly createdAt: number;
   readonly updatedAt: number;
   readonly failure?: { readonly reason: Reason; readonly message: string; readonly partial: boolean };
-  /** What its wire needs to carry it out and to report it. */
+  /** What the lane's API needs to run the Operation and to report it. */
   readonly detail: Detail;
 }
 
-/** How a wire carries out its Operations. */
+/** Runs the Operations of one lane. */
 export interface Executor<Detail> {
-  /** Moves the Operation out of `queued`, or throws. After a crash it runs again from the start. */
+  /** Moves the Operation out of `queued`, or throws. After a crash, this is called again for the same Operation. */
   execute(operation: Operation<Detail>): Promise<void>;
   /** Runs in the transaction that records a failure. */
   failed?(operation: Operation<Detail>): void;
@@ -34,7 +34,7 @@ export function isFinished({ status }: Operation): boolean {
   return status === "succeeded" || status === "failed";
 }
 
-/** Keeps accepted changes, and carries out each when its delay is over. */
+/** Stores accepted changes as Operations, and runs each one once `operationDelayMs` has passed. */
 export class Operations {
   private readonly table: Table<Operation>;
   private readonly executors = new Map<LaneName, Executor<unknown>>();
@@ -67,7 +67,7 @@ export class Operations {
     return operation as Operation<Detail>;
   }
 
-  /** An Operation as a caller may hear of it: success only once requests follow the change. */
+  /** Gets an Operation to show to a caller. A success is returned only once the runtime is serving the change. */
   async report<Detail>(lane: LaneName, id: string): Promise<Operation<Detail>> {
     const operation = this.get<Detail>(lane, id);
     if (operation.status === "succeeded") await this.deployer.settled(operation.kind);
@@ -78,7 +78,7 @@ export class Operations {
     return this.table.tagged(`delete/${uid}`).length > 0;
   }
 
-  /** Records a change. Call `schedule` once the transaction is over. */
+  /** Stores a change as a queued Operation. Call `schedule` once the transaction is over. */
   accept<Detail>(change: Pick<Operation<Detail>, "lane" | "kind" | "action" | "uid" | "detail">): Operation<Detail> {
     const now = this.settings().now();
     const operation: Operation<Detail> = {
@@ -96,7 +96,9 @@ export class Operations {
     this.table.set(operation.id, { ...operation, ...changes, updatedAt: this.settings().now() });
   }
 
-  /** Starts a queued Operation when it is due. If that is now, it resolves when the Operation has run. */
+  /**
+   * Starts a queued Operation when it is due. If it is due already, the promise resolves when the Operation has run.
+   */
   async schedule(id: string): Promise<void> {
     clearTimeout(this.timers.get(id));
     this.timers.delete(id);
@@ -118,7 +120,7 @@ export class Operations {
     await Promise.all(this.table.tagged("queued").map(({ id }) => this.running.get(id) ?? this.schedule(id)));
   }
 
-  /** Fails an Operation that has not started. Any other is left to its own end. */
+  /** Fails an Operation that has not started. A running or finished Operation is left alone. */
   cancel(operation: Operation): void {
     if (operation.status !== "queued" || this.running.has(operation.id)) return;
     this.fail(operation, new Refusal("cancelled", "The Operation was cancelled."));
@@ -132,7 +134,7 @@ export class Operations {
   private async run(operation: Operation): Promise<void> {
     try {
       await this.executors.get(operation.lane)?.execute(operation);
-      // Nobody may be polling, and the change must take effect all the same. The deployer logs its own failures.
+      // Update the runtime now, since the client might never poll. The deployer logs its own failures.
       this.deployer.settled(operation.kind).catch(() => {});
     } catch (error) {
       if (!this.stopped) this.recordFailure(operation, error);

@@ -9,14 +9,17 @@ import { TAG } from "./tags";
 
 type Live = Resource & { readonly live: Spec };
 
-/** Whether the plan changes when a resource of this kind does. */
-export function isPlanned(kind: string): boolean {
+/** Whether a change to a resource of this kind changes what the runtime must run. */
+export function affectsRuntimePlan(kind: string): boolean {
   const form = formOf(kind);
   return form.role === "deployment" || form.needsHandler !== undefined || kind === "AtLeastOnceQueue";
 }
 
-/** What the runtime must run: the specs in effect, less whatever has lost a part that it cannot run without. */
-export function planOf(resources: ResourceIndex, artifacts: Artifacts): RuntimePlan {
+/**
+ * What the runtime must run, from the specs in effect. A deployment is left out, with its attachments, if its worker or
+ * one of its versions or bundles is missing.
+ */
+export function runtimePlanOf(resources: ResourceIndex, artifacts: Artifacts): RuntimePlan {
   const inEffect = (kind: string) => resources.tagged(TAG.kind(kind)).filter(isLive).sort(byUid);
   const workers = inEffect("WorkerDeployment").flatMap(
     (deployment) => runningWorker(resources, artifacts, deployment) ?? [],

@@ -6,25 +6,25 @@ import { describe, Draft, Readiness, serves } from "./resource";
 import { ResourceIndex } from "./resource-index";
 import { targetsOf } from "./tags";
 
-/** Whether a resource does its job, given the others as they are now. */
+/** Whether a resource is ready, and if not why, given the current state of the resources that it depends on. */
 export function readinessOf(resources: ResourceIndex, artifacts: Artifacts, resource: Draft): Readiness {
   return (
-    drift(resources, resource) ??
-    undeployed(resources, resource) ??
-    unmigrated(resources, artifacts, resource) ?? { reason: "Available" }
+    missingTarget(resources, resource) ??
+    missingDeployment(resources, resource) ??
+    missingMigrations(resources, artifacts, resource) ?? { reason: "Available" }
   );
 }
 
-function drift(resources: ResourceIndex, resource: Draft): Readiness | undefined {
+function missingTarget(resources: ResourceIndex, resource: Draft): Readiness | undefined {
   const lost = targetsOf(resource).find(({ uid }) => !resources.get(uid));
   if (!lost) return undefined;
-  const successor = resources.at(lost);
-  return successor
-    ? { reason: "ExternalChange", detail: `${describe(lost)} was ${lost.uid} and is now ${successor.uid}.` }
+  const replacement = resources.at(lost);
+  return replacement
+    ? { reason: "ExternalChange", detail: `${describe(lost)} was ${lost.uid} and is now ${replacement.uid}.` }
     : { reason: "DependencyMissing", detail: `${describe(lost)} was ${lost.uid} and is gone.` };
 }
 
-function undeployed(resources: ResourceIndex, resource: Draft): Readiness | undefined {
+function missingDeployment(resources: ResourceIndex, resource: Draft): Readiness | undefined {
   const isWorker = resource.kind === "ModuleWorker";
   if (!isWorker && !resource.spec.className && !formOf(resource.kind).needsHandler) return undefined;
   const uid = isWorker ? resource.uid : (resource.spec.worker as string);
@@ -37,7 +37,11 @@ function undeployed(resources: ResourceIndex, resource: Draft): Readiness | unde
   return { reason: "UnsupportedCapability", detail: `The deployment of ${worker} does not serve fetch.` };
 }
 
-function unmigrated(resources: ResourceIndex, artifacts: Artifacts, { kind, spec }: Draft): Readiness | undefined {
+function missingMigrations(
+  resources: ResourceIndex,
+  artifacts: Artifacts,
+  { kind, spec }: Draft,
+): Readiness | undefined {
   if (!formOf(kind).appliesMigrations) return undefined;
   const ledger = resources.get(spec.database)?.ledger ?? [];
   const files = artifacts.of(spec.migrationSet)?.files ?? [];

@@ -8,24 +8,24 @@ import { Locks } from "./locks";
 import { Operations } from "./operations";
 import { ResourceIndex } from "./resource-index";
 
-/** What a request with an idempotency key led to. */
+/** The result of a request that had an idempotency key. */
 export interface Outcome<Answer> {
   readonly answer: Answer;
-  /** The record lasts as long as this Operation's does. */
+  /** The Operation that the request started. The replay record is kept for as long as that Operation is. */
   readonly operation?: string;
-  /** The record ends with this resource. */
+  /** The resource that the answer shows. Once that resource is deleted, the answer is no longer replayed. */
   readonly uid?: string;
 }
 
-/** Records an outcome, in the transaction of the change that it reports, and returns its answer. */
-export type Remember<Answer> = (outcome: Outcome<Answer>) => Answer;
+/** Stores an outcome and returns its answer. Call it in the transaction that stores the change itself. */
+export type RecordOutcome<Answer> = (outcome: Outcome<Answer>) => Answer;
 
 interface Replay extends Outcome<unknown> {
   readonly fingerprint: string;
   readonly createdAt: number;
 }
 
-/** Makes a repeated request get the first one's answer. A refusal changed nothing, so it is not recorded. */
+/** Gives a repeated request the answer to the first. A refused request changed nothing, so it is not recorded. */
 export class Replays {
   private readonly table: Table<Replay>;
 
@@ -41,12 +41,18 @@ export class Replays {
     );
   }
 
-  /** `request` holds all that makes two requests the same. */
-  once<Answer>(key: string, request: unknown, act: (remember: Remember<Answer>) => Promise<Answer>): Promise<Answer> {
+  /**
+   * Runs `act`, unless `key` has a stored answer. `request` holds everything in which a repeat must match the first.
+   */
+  runOnce<Answer>(
+    key: string,
+    request: unknown,
+    act: (recordOutcome: RecordOutcome<Answer>) => Promise<Answer>,
+  ): Promise<Answer> {
     const fingerprint = sha256(canonicalJson(request));
     return this.locks.run(`replay/${key}`, async () => {
       const replay = this.table.get(key);
-      if (replay && !this.isRetired(replay)) {
+      if (replay && !this.isResourceGone(replay)) {
         if (replay.fingerprint === fingerprint) return replay.answer as Answer;
         throw new Refusal("keyReused", "This Idempotency-Key was used for another request.");
       }
@@ -57,13 +63,16 @@ export class Replays {
     });
   }
 
-  private isRetired(replay: Replay): boolean {
-    const uid = replay.uid ?? this.reportedBy(replay.operation);
+  private isResourceGone(replay: Replay): boolean {
+    const uid = replay.uid ?? this.resultUidOf(replay.operation);
     return uid !== undefined && !this.resources.get(uid);
   }
 
-  /** The resource that an Operation reports as live. On v2 a record stays for its window, whatever became of that. */
-  private reportedBy(id: string | undefined): string | undefined {
+  /**
+   * The uid that a successful create or update returned. Undefined on v2, where a replay record lasts for the whole
+   * replay window even if its resource is deleted.
+   */
+  private resultUidOf(id: string | undefined): string | undefined {
     const operation = id === undefined ? undefined : this.operations.find(id);
     if (operation?.status !== "succeeded" || operation.action === "delete") return undefined;
     return laneOf(operation.lane).wire === "v2" ? undefined : operation.uid;

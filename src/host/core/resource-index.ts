@@ -24,10 +24,10 @@ export class ResourceIndex {
   }
 
   deploymentOf(worker: unknown): Resource | undefined {
-    return this.tagged(TAG.on("WorkerDeployment", worker))[0];
+    return this.tagged(TAG.ownedBy("WorkerDeployment", worker))[0];
   }
 
-  /** The versions that a deployment's spec weights, less any that have vanished. */
+  /** The versions that a deployment's spec lists, leaving out any that no longer exist. */
   versionsOf(deployment: Spec): Resource[] {
     return weightsOf(deployment).flatMap(({ workerVersion }) => this.get(workerVersion) ?? []);
   }

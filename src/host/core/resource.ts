@@ -19,7 +19,7 @@ export interface Readiness {
   readonly detail?: string;
 }
 
-/** What only v2 records, where a resource exists from the moment its create is accepted. */
+/** The status of a v2 resource, which exists from the moment that its create is accepted. */
 export interface Progress {
   readonly phase: "pending" | "idle" | "deleting" | "error";
   readonly observedGeneration: number;
@@ -27,16 +27,16 @@ export interface Progress {
   readonly lastOperation: string;
 }
 
-/** A resource as it is proposed. */
+/** A resource as a request proposes it, before the store adds its revision and readiness. */
 export interface Draft extends Address {
   readonly uid: string;
   readonly form: FormRef | string;
   readonly generation: number;
   /** The desired state, in which every reference is a uid. */
   readonly spec: Spec;
-  /** The name that each of those uids had. It outlasts the target. */
+  /** The name of each resource that `spec` refers to, by uid. A name stays here after its resource is deleted. */
   readonly targetNames: Readonly<Record<string, string>>;
-  /** The spec in effect. It trails `spec` while a v2 Operation is pending or after one failed. */
+  /** The spec in effect. It lags behind `spec` while a v2 Operation is pending, or after an Operation has failed. */
   readonly live?: Spec;
   /** An endpoint's assigned hostname. */
   readonly hostname?: string;
@@ -116,7 +116,9 @@ export function assetsOf(version: Spec): { bundle: string; runWorkerFirst: boole
   return { ...assets, singlePage: notFoundHandling === "single_page_application" };
 }
 
-/** Whether a version takes this handler's events. Where versions need no code, assets alone can answer requests. */
+/**
+ * Whether a version handles this kind of event. On a lane that allows versions with no code, assets count as `fetch`.
+ */
 export function serves(version: Draft, handler: string): boolean {
   if ((version.spec.handlers as string[]).includes(handler)) return true;
   return handler === "fetch" && version.spec.assets !== undefined && identityOf(version).lane.codelessVersions;

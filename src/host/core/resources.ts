@@ -24,24 +24,25 @@ export class Resources extends ResourceIndex {
   put(draft: Draft): Resource {
     return this.store.transaction(() => {
       const old = this.get(draft.uid);
-      const resource = this.render(draft);
+      const resource = this.withStatus(draft);
       this.table.set(resource.uid, resource);
-      this.renewFollowers(resource, !old);
+      this.refreshDependents(resource, !old);
       if (resource.live !== old?.live || resource.hostname !== old?.hostname) this.deployer.changed(resource);
       return resource;
     });
   }
 
-  /** Removes a resource and its data, whatever refers to it. */
+  /** Removes a resource and its data, even if other resources refer to it. */
   remove(resource: Resource): void {
     this.store.transaction(() => {
       this.table.delete(resource.uid);
-      this.renewFollowers(resource, true);
+      this.refreshDependents(resource, true);
       this.deployer.removed(resource);
     });
   }
 
-  private render(draft: Draft): Resource {
+  /** Adds the draft's readiness, and raises its revision if anything that a client sees has changed. */
+  private withStatus(draft: Draft): Resource {
     const old = this.get(draft.uid);
     const readiness = readinessOf(this, this.artifacts, draft);
     const readinessSince = old?.readiness.reason === readiness.reason ? old.readinessSince : this.settings().now();
@@ -49,17 +50,17 @@ export class Resources extends ResourceIndex {
     return old && representation(old) !== representation(next) ? { ...next, revision: old.revision + 1 } : next;
   }
 
-  private renewFollowers(resource: Resource, cameOrWent: boolean): void {
+  private refreshDependents(resource: Resource, createdOrDeleted: boolean): void {
     const { worker } = resource.spec;
-    const deploys = formOf(resource.kind).role === "deployment";
-    const followers = new Set([
-      ...(cameOrWent ? this.tagged(TAG.names(resource)) : []),
-      ...(deploys ? [this.get(worker) ?? [], this.tagged(TAG.runsOn(worker))].flat() : []),
-      ...this.tagged(TAG.on("SQLiteMigrationApplication", resource.uid)),
+    const isDeployment = formOf(resource.kind).role === "deployment";
+    const dependents = new Set([
+      ...(createdOrDeleted ? this.tagged(TAG.refersToAddress(resource)) : []),
+      ...(isDeployment ? [this.get(worker) ?? [], this.tagged(TAG.needsWorker(worker))].flat() : []),
+      ...this.tagged(TAG.ownedBy("SQLiteMigrationApplication", resource.uid)),
     ]);
-    for (const follower of followers) {
-      const renewed = this.render(follower);
-      if (renewed.revision !== follower.revision) this.table.set(renewed.uid, renewed);
+    for (const dependent of dependents) {
+      const refreshed = this.withStatus(dependent);
+      if (refreshed.revision !== dependent.revision) this.table.set(refreshed.uid, refreshed);
     }
   }
 }

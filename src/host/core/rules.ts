@@ -5,11 +5,11 @@ import { Spec } from "../../forms/types";
 import { Refusal } from "../refusal";
 import { Settings } from "../settings";
 import { artifactKey, Artifacts } from "./artifacts";
-import { checkDependents, checkDeployment, checkServed } from "./deployment-rules";
+import { checkDeploymentUnused, checkDeployment, checkWorkersDeployed } from "./deployment-rules";
 import { Operations } from "./operations";
 import { assetsOf, describe, Draft, Resource } from "./resource";
 import { ResourceIndex } from "./resource-index";
-import { claimsOf, TAG, targetsOf } from "./tags";
+import { uniqueTagsOf, TAG, targetsOf } from "./tags";
 
 export interface RuleInputs {
   readonly resources: ResourceIndex;
@@ -18,22 +18,23 @@ export interface RuleInputs {
   readonly settings: Settings;
 }
 
-/** Throws unless the draft fits the resources as they are now. The order of the checks decides which refusal it gets. */
+/** Throws unless the draft fits the stored resources. The order of the checks decides which error is reported. */
 export function checkRules({ resources, artifacts, operations, settings }: RuleInputs, draft: Draft): void {
   checkTargets(resources, draft);
   checkCapabilities(resources, settings, draft);
   checkUpload(artifacts, draft);
-  checkClaims(resources, draft);
+  checkUniqueness(resources, draft);
   checkAssets(artifacts, draft);
   checkDeadLetters(resources, draft);
   checkDeployment(resources, operations, draft);
-  checkServed(resources, draft);
+  checkWorkersDeployed(resources, draft);
 }
 
 export function checkRemoval(resources: ResourceIndex, resource: Resource): void {
-  const [holder] = resources.tagged(TAG.holds(resource.uid));
-  if (holder) throw new Refusal("inUse", `${describe(holder)} refers to ${describe(resource)}. Delete that first.`);
-  checkDependents(resources, resource);
+  const [holder] = resources.tagged(TAG.refersToUid(resource.uid));
+  if (holder)
+    throw new Refusal("inUse", `${describe(holder)} refers to ${describe(resource)}. Delete the ${holder.kind} first.`);
+  checkDeploymentUnused(resources, resource);
 }
 
 export function checkGeneration(resource: Resource, expected: string): void {
@@ -44,13 +45,13 @@ export function checkGeneration(resource: Resource, expected: string): void {
   );
 }
 
-/** Whether the spec changes in meaning. Throws if it changes where it cannot. */
+/** Returns whether the spec changes in meaning. Throws if an immutable field changes. */
 export function checkUpdate(resource: Resource, before: Spec, after: Spec): boolean {
   const form = formOf(resource.kind);
   const changed = changedFields(form, before, after);
-  const fixed = changed.filter((name) => !form.fields[name].mutable);
-  if (fixed.length === 0) return changed.length > 0;
-  throw new Refusal("badSpec", `${describe(resource)} cannot change ${fixed.join(", ")}. Replace the resource.`);
+  const immutable = changed.filter((name) => !form.fields[name].mutable);
+  if (immutable.length === 0) return changed.length > 0;
+  throw new Refusal("badSpec", `${describe(resource)} cannot change ${immutable.join(", ")}. Replace the resource.`);
 }
 
 function checkTargets(resources: ResourceIndex, draft: Draft): void {
@@ -83,8 +84,8 @@ function checkUpload(artifacts: Artifacts, draft: Draft): void {
   artifacts.check(artifact, laneOf(draft.lane));
 }
 
-function checkClaims(resources: ResourceIndex, draft: Draft): void {
-  for (const { tag, what } of claimsOf(draft)) {
+function checkUniqueness(resources: ResourceIndex, draft: Draft): void {
+  for (const { tag, what } of uniqueTagsOf(draft)) {
     const holder = resources.tagged(tag).find(({ uid }) => uid !== draft.uid);
     if (holder) throw new Refusal("badSpec", `${what}, and that is ${describe(holder)} in space "${holder.space}".`);
   }
@@ -97,7 +98,10 @@ function checkAssets(artifacts: Artifacts, draft: Draft): void {
   }
 }
 
-/** A queue has one consumer, but a v2 consumer may have one dead-letter queue in effect and another on the way. */
+/**
+ * Refuses a cycle of dead-letter queues. A v2 consumer with a pending change has two dead-letter queues, the one in
+ * effect and the new one, so the search follows both.
+ */
 function checkDeadLetters(resources: ResourceIndex, { kind, spec }: Draft): void {
   if (spec.deadLetterQueue === undefined) return;
   const reached = new Set<unknown>([spec.deadLetterQueue]);
@@ -105,7 +109,7 @@ function checkDeadLetters(resources: ResourceIndex, { kind, spec }: Draft): void
     if (queue === spec.queue) {
       throw new Refusal("badSpec", "deadLetterQueue leads back to the queue that is consumed. Break the cycle.");
     }
-    const [consumer] = resources.tagged(TAG.on(kind, queue));
+    const [consumer] = resources.tagged(TAG.ownedBy(kind, queue));
     if (consumer) reached.add(consumer.spec.deadLetterQueue).add(consumer.live?.deadLetterQueue);
   }
 }

@@ -3,20 +3,20 @@ import { laneOf } from "../../forms/lanes";
 import { deploymentsNeeded, exclusiveReference, references } from "../../forms/spec";
 import { Address, describe, Draft, hostnameOf } from "./resource";
 
-/** The index of resources. Every rule is a look-up here, so that none gets slower as the Host fills. */
+/** The tags by which resources are indexed. Rules look resources up by tag, so no rule slows down as the Host fills. */
 export const TAG = {
   kind: (kind: string): string => `kind/${kind}`,
   address: ({ lane, space, kind, name }: Address): string =>
     `address/${lane}/${space}/${laneOf(lane).sharedNames ? "" : kind}/${name}`,
   nativeId: (id: string): string => `native/${id}`,
-  /** Refers to this uid, in its spec or in the one still in effect. */
-  holds: (uid: string): string => `holds/${uid}`,
-  /** Refers to whatever had this address. */
-  names: (address: Address): string => `names/${TAG.address(address)}`,
-  /** Is of this kind and belongs to this worker, queue or database. */
-  on: (kind: string, uid: unknown): string => `on/${kind}/${uid}`,
-  /** Needs something of the code that this worker has deployed. */
-  runsOn: (worker: unknown): string => `runs-on/${worker}`,
+  /** Tags a resource that refers to this uid, in its desired spec or in the spec still in effect. */
+  refersToUid: (uid: string): string => `holds/${uid}`,
+  /** Tags a resource that refers to this address, even if the target has since been deleted or replaced. */
+  refersToAddress: (address: Address): string => `names/${TAG.address(address)}`,
+  /** Tags a resource of this kind that belongs to this worker, queue or database. */
+  ownedBy: (kind: string, uid: unknown): string => `on/${kind}/${uid}`,
+  /** Tags a resource that needs a handler or a class from this worker's deployment. */
+  needsWorker: (worker: unknown): string => `runs-on/${worker}`,
   hostname: (hostname: string): string => `hostname/${hostname}`,
 };
 
@@ -28,16 +28,16 @@ export function tagsOf(resource: Draft): string[] {
   return [
     TAG.kind(kind),
     TAG.address(resource),
-    ...[spec, live ?? {}].flatMap((each) => references(form, each)).map(({ name: uid }) => TAG.holds(uid)),
-    ...targetsOf(resource).map(TAG.names),
-    ...(spec.className ? [spec.worker] : workers).map(TAG.runsOn),
-    ...claimsOf(resource).map(({ tag }) => tag),
-    ...(owner ? [TAG.on(kind, owner)] : []),
+    ...[spec, live ?? {}].flatMap((each) => references(form, each)).map(({ name: uid }) => TAG.refersToUid(uid)),
+    ...targetsOf(resource).map(TAG.refersToAddress),
+    ...(spec.className ? [spec.worker] : workers).map(TAG.needsWorker),
+    ...uniqueTagsOf(resource).map(({ tag }) => tag),
+    ...(owner ? [TAG.ownedBy(kind, owner)] : []),
     ...(nativeId ? [TAG.nativeId(nativeId)] : []),
   ];
 }
 
-/** The resources that a spec refers to, as they were when it was accepted. */
+/** The address and uid of each resource that a spec refers to, as recorded when the spec was accepted. */
 export function targetsOf({ lane, space, kind, spec, targetNames }: Draft): (Address & { uid: string })[] {
   return references(formOf(kind), spec).map(({ kind, name: uid }) => ({
     lane,
@@ -48,14 +48,14 @@ export function targetsOf({ lane, space, kind, spec, targetNames }: Draft): (Add
   }));
 }
 
-/** The things of which a resource must be the only holder. */
-export function claimsOf(resource: Draft): { tag: string; what: string }[] {
+/** The tags that no other resource may share with this one, each with the rule to quote if another does. */
+export function uniqueTagsOf(resource: Draft): { tag: string; what: string }[] {
   const form = formOf(resource.kind);
   const onePer = exclusiveReference(form, laneOf(resource.lane));
   const owner = onePer && targetsOf(resource).find(({ uid }) => uid === resource.spec[onePer]);
   const hostname = hostnameOf(resource);
   return [
-    ...(owner ? [{ tag: TAG.on(form.kind, owner.uid), what: `${describe(owner)} admits one ${form.kind}` }] : []),
+    ...(owner ? [{ tag: TAG.ownedBy(form.kind, owner.uid), what: `${describe(owner)} admits one ${form.kind}` }] : []),
     ...(hostname ? [{ tag: TAG.hostname(hostname), what: `The hostname ${hostname} has one holder` }] : []),
   ];
 }

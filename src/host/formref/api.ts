@@ -1,8 +1,8 @@
 import { Lane } from "../../forms/types";
 import { Core } from "../core/core";
-import { Answer, Api, ok, Routes, under } from "../http/api";
-import { Detail, executorOf } from "./changes";
-import { Dialect } from "./dialect";
+import { Answer, Api, ok, Routes, withPrefix } from "../http/api";
+import { OperationDetail, executorOf } from "./changes";
+import { LaneContext } from "./lane-context";
 import { errorAnswer, operationDocument } from "./documents";
 import { resourceRoutes } from "./resources";
 import { supportRoutes } from "./support";
@@ -21,12 +21,12 @@ const FEATURES = {
   support_profiles: true,
 };
 
-/** A lane that names Forms by FormRef. */
+/** The API of a lane before v2. These lanes name a Form by its FormRef. */
 export function formRefApi(core: Core, lane: Lane): Api {
-  const dialect = new Dialect(core, lane);
+  const context = new LaneContext(core, lane);
   const version = `forms.takoform.com/${lane.name}`;
   const base = `/apis/${version}`;
-  core.operations.register(lane.name, executorOf(dialect));
+  core.operations.register(lane.name, executorOf(context));
   return {
     maxBodyBytes: MAX_BODY_BYTES,
     refuse: errorAnswer,
@@ -34,19 +34,19 @@ export function formRefApi(core: Core, lane: Lane): Api {
       [`/.well-known/takoform/${lane.name}`]: {
         GET: ({ url }) => ok({ api_versions: [version], features: FEATURES, endpoints: { api: url.origin + base } }),
       },
-      ...under(base, {
-        ...resourceRoutes(dialect),
-        ...operationRoutes(dialect),
-        ...new Uploads(dialect).routes,
-        ...supportRoutes(dialect),
+      ...withPrefix(base, {
+        ...resourceRoutes(context),
+        ...operationRoutes(context),
+        ...new Uploads(context).routes,
+        ...supportRoutes(context),
       }),
     },
   };
 }
 
-function operationRoutes({ core: { operations }, lane, stable }: Dialect): Routes {
+function operationRoutes({ core: { operations }, lane, isV1 }: LaneContext): Routes {
   const report = async (id: string): Promise<Answer> =>
-    ok(operationDocument(await operations.report<Detail>(lane.name, id), stable));
+    ok(operationDocument(await operations.report<OperationDetail>(lane.name, id), isV1));
   return {
     "/operations/:id": { GET: ({ params }) => report(params.id) },
     "/operations/:id/cancel": {

@@ -40,7 +40,7 @@ export function resourceAnswer(status: number, resource: Resource): Answer {
   return { status, headers: { ETag: etagOf(resource) }, json: resourceDocument(resource) };
 }
 
-export function operationDocument(operation: Operation<{ result?: object }>, stable: boolean): object {
+export function operationDocument(operation: Operation<{ result?: object }>, isV1: boolean): object {
   const { id, uid, failure, detail } = operation;
   return {
     apiVersion: "operations.takoform.com/v1alpha1",
@@ -53,7 +53,7 @@ export function operationDocument(operation: Operation<{ result?: object }>, sta
       code: answerTo(failure.reason, "formref")[1],
       message: failure.message,
       retryable: false,
-      requestId: stable ? id : undefined,
+      requestId: isV1 ? id : undefined,
     },
   };
 }

@@ -2,7 +2,7 @@ import { Artifact, ArtifactFile, uploadManifest } from "../../forms/artifact";
 import { FORMS } from "../../forms/catalog";
 import { DIGEST, grammarProblem, show } from "../../forms/grammars";
 import { canonicalJson } from "../../forms/json";
-import { closed } from "../input";
+import { checkObject } from "../input";
 import { Refusal, refuseProblems } from "../refusal";
 
 const MANIFEST = {
@@ -15,13 +15,13 @@ const MANIFEST = {
 const ENTRY = { name: "string?", path: "string?", mediaType: "string", size: "number", digest: "string" } as const;
 const SOURCE_MAP = "application/source-map+json";
 
-/** Reads an upload's manifest. The limits and the grammar of paths are the lane's, and are checked apart. */
+/** Parses an upload's manifest. `Artifacts.check` applies the lane's limits and its rules for paths. */
 export function readManifest(manifest: unknown): Artifact {
-  const { kind: written, mainModule, modules, files } = closed("The manifest", manifest, MANIFEST, "badArtifact");
+  const { kind: written, mainModule, modules, files } = checkObject("The manifest", manifest, MANIFEST, "badArtifact");
   const kind = FORMS.find((form) => form.artifact === written)?.artifact;
   if (!kind) throw new Refusal("badArtifact", `There is no manifest of kind ${show(written)}.`);
   const artifact = { kind, mainModule, files: (modules ?? files ?? []).map(readEntry) };
-  // Writing it back is the shortest test that it has the members of its kind and no others.
+  // Writing the manifest back and comparing shows that it has exactly the members that its kind requires.
   if (canonicalJson(uploadManifest(artifact)) !== canonicalJson(manifest)) {
     throw new Refusal("badArtifact", `The manifest lacks the apiVersion or the members of a ${kind}, or has others.`);
   }
@@ -30,7 +30,13 @@ export function readManifest(manifest: unknown): Artifact {
 }
 
 function readEntry(entry: unknown): ArtifactFile {
-  const { name, path = name ?? "", mediaType, size, digest } = closed("A manifest entry", entry, ENTRY, "badArtifact");
+  const {
+    name,
+    path = name ?? "",
+    mediaType,
+    size,
+    digest,
+  } = checkObject("A manifest entry", entry, ENTRY, "badArtifact");
   refuseProblems("badArtifact", [
     grammarProblem(`The digest of ${show(path)}`, digest, DIGEST),
     Number.isInteger(size) && size >= 0 ? undefined : `The size of ${show(path)} is not a number of bytes.`,

@@ -2,7 +2,7 @@ import { HOSTNAME, PROTOCOL } from "../../forms/grammars";
 import { inLane } from "../../forms/spec";
 import { Field, Fields, Grammar, Lane } from "../../forms/types";
 
-/** The JSON Schema of a spec, as far as the catalog states it. It is not the text that a Form's digest covers. */
+/** A spec's JSON Schema, generated from the catalog. It is not the published schema that a Form's digest covers. */
 export function specSchema(fields: Fields, lane: Lane): object {
   const present = Object.entries(fields).filter(([, field]) => inLane(field, lane));
   return closedObject(
@@ -44,7 +44,7 @@ function closedObject(properties: object, required = Object.keys(properties)): o
   return { type: "object", additionalProperties: false, required, properties };
 }
 
-/** A schema's pattern has no flags, so a grammar that needs some is only described. */
+/** A JSON Schema pattern cannot have flags, so a grammar whose RegExp has flags gets only a description. */
 function text({ pattern, rule }: Grammar): object {
   const source = pattern instanceof RegExp && pattern.flags === "" ? pattern.source : undefined;
   return { type: "string", pattern: source, description: `It must be ${rule}.` };

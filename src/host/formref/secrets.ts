@@ -5,7 +5,10 @@ import { Settings } from "../settings";
 
 const PREFIX = "TAKOFORM_SECRET_";
 
-/** These lanes carry only the names of a version's secrets, and it must not run without their values. */
+/**
+ * Reads a version's secrets from the Host's environment, since the lanes before v2 send only their names. Throws if a
+ * value is missing, so that the version never runs without it.
+ */
 export function operatorSecrets({ environment }: Settings, spec: Spec): Draft["secrets"] {
   const names = (spec.requiredSensitiveVars ?? []) as string[];
   const missing = (name: string) =>

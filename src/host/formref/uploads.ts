@@ -7,7 +7,7 @@ import { Refusal } from "../refusal";
 import { isRetained } from "../settings";
 import { expiring } from "../store/expiring";
 import { Table } from "../store/store";
-import { Dialect } from "./dialect";
+import { LaneContext } from "./lane-context";
 import { readManifest } from "./manifest";
 
 interface Session {
@@ -15,16 +15,18 @@ interface Session {
   readonly createdAt: number;
 }
 
-/** Uploads belong to no space. */
+/** Idempotency keys are scoped by space, and an upload has no space. */
 const NO_SPACE = "";
 
-/** The upload of artifacts: a manifest, the blobs that the Host lacks, and a commit. */
+/**
+ * The routes that upload an artifact: the client sends a manifest, then the blobs that the Host lacks, then a commit.
+ */
 export class Uploads {
   private readonly sessions: Table<Session>;
   private readonly sizes = new WeakMap<Session, Map<string, number>>();
 
-  constructor(private readonly dialect: Dialect) {
-    const { core, lane } = dialect;
+  constructor(private readonly context: LaneContext) {
+    const { core, lane } = context;
     const table = core.store.table<Session>(`uploads/${lane.name}`);
     this.sessions = expiring(table, ({ createdAt }) => isRetained(core.settings, createdAt));
   }
@@ -35,19 +37,19 @@ export class Uploads {
       "/artifacts/uploads/:id": { DELETE: (request) => this.abandon(request) },
       "/artifacts/uploads/:id/blobs/:digest": { PUT: (request) => this.receive(request) },
       "/artifacts/uploads/:id/commit": { POST: (request) => this.commit(request) },
-      "/artifacts/blobs/:digest": { HEAD: (request) => this.probe(request) },
+      "/artifacts/blobs/:digest": { HEAD: (request) => this.headBlob(request) },
       "/artifacts/:digest": { GET: (request) => this.read(request) },
     };
   }
 
   private async start(request: Request): Promise<Answer> {
-    const { core, lane } = this.dialect;
+    const { core, lane } = this.context;
     const artifact = readManifest((await request.json({ manifest: "object" })).manifest);
-    return this.once(request, () => {
+    return this.runOnce(request, () => {
       core.artifacts.check(artifact, lane);
       const uploadId = newId("up");
       this.sessions.set(uploadId, { artifact, createdAt: core.settings.now() });
-      const missingBlobs = [...new Set(this.missing(artifact).map(({ digest }) => digest))];
+      const missingBlobs = [...new Set(this.missingFiles(artifact).map(({ digest }) => digest))];
       return { status: 201, json: { uploadId, missingBlobs } };
     });
   }
@@ -60,16 +62,16 @@ export class Uploads {
     const size = sizes.get(digest);
     if (size === undefined)
       throw new Refusal("badArtifact", `The manifest has no file with the digest ${show(digest)}.`);
-    await this.dialect.core.blobs.write(hexOf(digest), request.stream(size, "badArtifact"));
+    await this.context.core.blobs.write(hexOf(digest), request.stream(size, "badArtifact"));
     return { status: 201 };
   }
 
   private commit(request: Request): Promise<Answer> {
-    const { core, lane } = this.dialect;
-    return this.once(request, () => {
+    const { core, lane } = this.context;
+    return this.runOnce(request, () => {
       const { artifact } = this.session(request);
       core.artifacts.check(artifact, lane);
-      const [missing] = this.missing(artifact);
+      const [missing] = this.missingFiles(artifact);
       if (missing) throw new Refusal("noArtifact", `The bytes of ${show(missing.path)} were not uploaded.`);
       const manifestDigest = contentDigest(artifact);
       const status = core.artifacts.get(manifestDigest) ? 200 : 201;
@@ -79,28 +81,28 @@ export class Uploads {
   }
 
   private abandon(request: Request): Promise<Answer> {
-    return this.once(request, () => {
+    return this.runOnce(request, () => {
       this.session(request);
       this.sessions.delete(request.params.id);
       return { status: 204 };
     });
   }
 
-  private probe({ params: { digest } }: Request): Answer {
-    const held = DIGEST.pattern.test(digest) && this.dialect.core.blobs.sizeOf(hexOf(digest)) !== undefined;
+  private headBlob({ params: { digest } }: Request): Answer {
+    const held = DIGEST.pattern.test(digest) && this.context.core.blobs.sizeOf(hexOf(digest)) !== undefined;
     return { status: held ? 200 : 404 };
   }
 
   private read({ params: { digest } }: Request): Answer {
-    const artifact = DIGEST.pattern.test(digest) && this.dialect.core.artifacts.get(digest);
+    const artifact = DIGEST.pattern.test(digest) && this.context.core.artifacts.get(digest);
     if (!artifact) throw new Refusal("noArtifact", `No committed manifest has the digest ${show(digest)}.`);
     return ok(uploadManifest(artifact));
   }
 
-  private once(request: Request, act: () => Answer): Promise<Answer> {
-    const { store } = this.dialect.core;
-    return this.dialect.once(request, NO_SPACE, async (remember) =>
-      store.transaction(() => remember({ answer: act() })),
+  private runOnce(request: Request, act: () => Answer): Promise<Answer> {
+    const { store } = this.context.core;
+    return this.context.runOnce(request, NO_SPACE, async (recordOutcome) =>
+      store.transaction(() => recordOutcome({ answer: act() })),
     );
   }
 
@@ -110,10 +112,10 @@ export class Uploads {
     return session;
   }
 
-  /** The files whose bytes are not here. Throws if the manifest misstates the size of one that is. */
-  private missing({ files }: Artifact): ArtifactFile[] {
+  /** The files whose blobs the Host lacks. Throws if the manifest gives the wrong size for a blob that the Host has. */
+  private missingFiles({ files }: Artifact): ArtifactFile[] {
     return files.filter(({ path, size, digest }) => {
-      const held = this.dialect.core.blobs.sizeOf(hexOf(digest));
+      const held = this.context.core.blobs.sizeOf(hexOf(digest));
       if ((held ?? size) !== size) throw new Refusal("badArtifact", `${show(path)} has ${held} bytes, not ${size}.`);
       return held === undefined;
     });

@@ -14,7 +14,7 @@ export type Handler = (request: Request) => Answer | Promise<Answer>;
 /** The handlers of each path, by method. A segment that starts with a colon is a parameter. */
 export type Routes = Readonly<Record<string, Readonly<Record<string, Handler>>>>;
 
-/** Routes that refuse in one way. */
+/** One lane's routes, with that lane's format for errors. */
 export interface Api {
   readonly routes: Routes;
   /** The one path that needs no token. */
@@ -27,6 +27,6 @@ export function ok(json: unknown): Answer {
   return { status: 200, json };
 }
 
-export function under(prefix: string, routes: Routes): Routes {
+export function withPrefix(prefix: string, routes: Routes): Routes {
   return Object.fromEntries(Object.entries(routes).map(([path, handlers]) => [prefix + path, handlers]));
 }

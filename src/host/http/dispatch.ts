@@ -14,7 +14,7 @@ interface Route {
   readonly handlers: Routes[string];
 }
 
-/** Answers requests from the routes of the APIs, for callers that have the token. */
+/** Routes each request to its API's handler, after checking the bearer token. */
 export class Dispatcher {
   private readonly routes: readonly Route[];
 
@@ -34,7 +34,7 @@ export class Dispatcher {
     const segments = url?.pathname.split("/") ?? [];
     const route = this.routes.find((each) => matches(each.segments, segments));
     if (!url || !route) {
-      // In neither wire's format, so that no client takes a lane that is not served for a resource that is gone.
+      // Answer in plain text. A client could mistake a 404 in a lane's own error format for a deleted resource.
       response.writeHead(404, { "Content-Type": "text/plain" }).end("This Host serves nothing at that path.\n");
       return;
     }
@@ -70,7 +70,7 @@ function matches(pattern: readonly string[], segments: readonly string[]): boole
   return pattern.length === segments.length && pattern.every((part, at) => part[0] === ":" || part === segments[at]);
 }
 
-/** No valid parameter needs an escape, though some clients write one for the colon of a digest. */
+/** Decodes only the colon of a digest, which some clients percent-encode. No valid parameter needs another escape. */
 function parameters(pattern: readonly string[], segments: readonly string[]): Record<string, string> {
   return Object.fromEntries(
     pattern.flatMap((part, at) => (part[0] === ":" ? [[part.slice(1), segments[at].replace(/%3a/gi, ":")]] : [])),

@@ -2,7 +2,7 @@ import { IncomingMessage } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { grammarProblem } from "../../forms/grammars";
 import { Grammar } from "../../forms/types";
-import { atMost, closed, decodeJson, Shape, Shaped } from "../input";
+import { limitBytes, checkObject, decodeJson, Shape, Shaped } from "../input";
 import { Reason, Refusal, refuseProblems } from "../refusal";
 
 const GENERATION: Grammar = { pattern: /^[1-9]\d{0,18}$/, rule: "a positive decimal number" };
@@ -13,7 +13,7 @@ export class Request {
 
   constructor(
     private readonly message: IncomingMessage,
-    /** With the origin that the caller used, which behind a proxy is not the one that the Host listens on. */
+    /** The URL as the caller wrote it. Behind a proxy, its origin is not the address that the Host listens on. */
     readonly url: URL,
     readonly params: Readonly<Record<string, string>>,
     private readonly maxBodyBytes: number,
@@ -33,7 +33,7 @@ export class Request {
     return key as string;
   }
 
-  /** The generation fence. The body may carry it instead, or as well. */
+  /** The generation that the caller expects, from the header or the body. If both give one, they must agree. */
   expectedGeneration(inBody?: string): string | undefined {
     const fence = this.header("Takoform-Expected-Generation") ?? inBody;
     if (fence === undefined) return undefined;
@@ -49,18 +49,18 @@ export class Request {
     return fence;
   }
 
-  /** The query, which may hold these keys, once each, and no others. */
+  /** Parses the query string, which may hold each key of `shape` once, and no other key. */
   query<const S extends Shape>(shape: S): Shaped<S> {
     const query = Object.fromEntries(this.url.searchParams);
     if (Object.keys(query).length < this.url.searchParams.size) {
       throw new Refusal("badRequest", "The query has a key twice.");
     }
-    return closed("The query", query, shape);
+    return checkObject("The query", query, shape);
   }
 
-  /** The body as it arrives. Giving up on it leaves the connection open for the refusal. */
+  /** Streams the body. A reader that stops early leaves the connection open, so that an error can still be sent. */
   stream(limit: number, reason: Reason = "tooLarge"): AsyncIterable<Uint8Array> {
-    return atMost(limit, this.message.iterator({ destroyOnReturn: false }), reason);
+    return limitBytes(limit, this.message.iterator({ destroyOnReturn: false }), reason);
   }
 
   body(): Promise<Buffer> {
@@ -71,7 +71,7 @@ export class Request {
     if (!/^application\/json\s*(?:;|$)/i.test(this.header("Content-Type") ?? "")) {
       throw new Refusal("badMediaType", "Send the body as application/json.");
     }
-    return closed("The body", decodeJson("The body", await this.body(), "badRequest"), shape);
+    return checkObject("The body", decodeJson("The body", await this.body(), "badRequest"), shape);
   }
 
   async expectNoBody(): Promise<void> {

@@ -3,14 +3,14 @@ import { createServer, RequestListener, Server } from "node:http";
 import { AddressInfo, Socket } from "node:net";
 
 const LOOPBACK = "127.0.0.1";
-/** Longer than clients keep an idle connection, so that they are the ones to end it. */
+/** Longer than clients keep an idle connection, so that the server never closes one that a client is about to reuse. */
 const KEEP_ALIVE_MS = 120_000;
 
 export interface Listener {
   readonly server: Server;
   readonly port: number;
   readonly origin: string;
-  /** Also ends every connection, tunnels included. */
+  /** Stops listening and ends every connection, tunnels included. */
   close(): Promise<void>;
 }
 

@@ -4,11 +4,12 @@ import { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 
 /**
- * What the supervisor reads from this process: the files that a plan names, and the bodies of requests. A body does
- * not travel with its request, because workerd resets a connection whose body is left unread, and the answer with it.
+ * Serves two things to the supervisor (the Worker inside workerd that loads all others): the files that a plan names,
+ * and request bodies. A body is not forwarded with its request, because workerd resets a connection whose body is left
+ * unread, which would lose the response.
  */
 export class Backchannel {
-  /** Proves this process and the supervisor to each other. Any program on this machine can reach their ports. */
+  /** Authenticates this process and the supervisor to each other, since any local program can reach their ports. */
   readonly secret = randomUUID();
   private readonly bodies = new Map<string, (reader: ServerResponse) => void>();
 
@@ -32,7 +33,7 @@ export class Backchannel {
 
   serve({ headers, url = "" }: IncomingMessage, response: ServerResponse): void {
     const sendBody = this.bodies.get(url);
-    // Both ends give up on an idle connection after five seconds, so reusing one would be a race.
+    // Both ends close an idle connection after five seconds, so a reused connection could close under a request.
     response.setHeader("connection", "close");
     if (headers.authorization !== this.secret) response.writeHead(401).end();
     else if (sendBody) sendBody(response);

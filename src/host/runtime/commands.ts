@@ -14,5 +14,5 @@ export interface Commands extends Omit<Runtime, "close" | "inspect"> {
 
 export type Reply<Result> = { result: Result } | { error: string; refused: boolean };
 
-/** On a request that has a body, the path at which the backchannel serves it. */
+/** The header that gives the backchannel path from which the supervisor reads a request's body. */
 export const BODY_HEADER = "takoform-request-body";

@@ -3,10 +3,10 @@ import { pipeline } from "node:stream/promises";
 import { BODY_HEADER } from "./commands";
 import { WorkerdProcess } from "./workerd-process";
 
-/** Headers about one connection, and the one by which miniflare's sockets set `request.cf`. */
+/** Hop-by-hop headers, and the header with which a client could set `request.cf` in miniflare. */
 const NOT_FORWARDED = /^(connection|keep-alive|proxy-.*|te|upgrade|expect|transfer-encoding|mf-cf-blob)$/;
 
-/** Lets go of an idle connection well before workerd does, so that no request meets one that is closing. */
+/** Closes an idle connection well before workerd would, so that no request is sent on a connection that is closing. */
 const agent = new Agent({ keepAlive: true, timeout: 1000 });
 
 /** Streams a request for `url` to workerd, and the answer back. */

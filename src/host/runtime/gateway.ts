@@ -1,24 +1,24 @@
 import { createServer, IncomingMessage, Server, ServerResponse } from "node:http";
 import { Duplex } from "node:stream";
 import { TLSSocket } from "node:tls";
-import { Authority } from "./authority";
-import { Engine } from "./engine";
+import { CertificateAuthority } from "./certificate-authority";
+import { WorkerdManager } from "./workerd-manager";
 import { forward } from "./forward";
 
-/** Brings requests for routed hostnames from the Host's one port to workerd. */
+/** Forwards requests for Workers' hostnames from the Host's port to workerd. */
 export class Gateway {
-  /** The keys are the routed hostnames. */
+  /** Maps each routed hostname to its worker's uid. */
   routes: ReadonlyMap<string, string> = new Map();
 
   private readonly tunnels = new Set<Duplex>();
-  /** Never listens: it parses the requests that come out of tunnels. */
-  private readonly decrypted = createServer((request, response) => {
+  /** Parses the decrypted requests from CONNECT tunnels. This server listens on no port. */
+  private readonly tunnelServer = createServer((request, response) => {
     if (!this.serve(request, response)) response.writeHead(404).end("No Worker is routed at this hostname.\n");
   });
 
   constructor(
-    private readonly authority: Authority,
-    private readonly engine: Engine,
+    private readonly authority: CertificateAuthority,
+    private readonly manager: WorkerdManager,
   ) {}
 
   attach(server: Server): void {
@@ -30,11 +30,11 @@ export class Gateway {
 
   serve(request: IncomingMessage, response: ServerResponse): boolean {
     const scheme = request.socket instanceof TLSSocket ? "https" : "http";
-    // A client that takes the Host for a plain proxy sends the whole URL.
+    // A client that uses the Host as a plain HTTP proxy sends an absolute URL instead of a path.
     const target = request.url?.startsWith("/") ? `${scheme}://${request.headers.host}${request.url}` : request.url;
     const url = URL.parse(target ?? "");
     if (!url || !/^https?:$/.test(url.protocol) || !this.routes.has(url.hostname)) return false;
-    void forward(request, response, url, this.engine.workerd());
+    void forward(request, response, url, this.manager.workerd());
     return true;
   }
 
@@ -42,7 +42,7 @@ export class Gateway {
     for (const tunnel of this.tunnels) tunnel.destroy();
   }
 
-  /** A tunnel always ends here: the Host connects to nothing on a client's behalf. */
+  /** Handles CONNECT by terminating TLS in this process. The Host never connects elsewhere on a client's behalf. */
   private async tunnel(authority: string, socket: Duplex, head: Buffer): Promise<void> {
     const hostname = /^(.+):443$/.exec(authority.toLowerCase())?.[1];
     if (!hostname || !this.routes.has(hostname)) {
@@ -53,6 +53,6 @@ export class Gateway {
     socket.unshift(head);
     const secureContext = await this.authority.contextFor(hostname);
     socket.write("HTTP/1.1 200 Connection Established\r\n\r\n");
-    this.decrypted.emit("connection", new TLSSocket(socket, { isServer: true, secureContext }));
+    this.tunnelServer.emit("connection", new TLSSocket(socket, { isServer: true, secureContext }));
   }
 }

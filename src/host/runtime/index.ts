@@ -3,8 +3,8 @@ import { IncomingMessage, Server, ServerResponse } from "node:http";
 import { resolve } from "node:path";
 import { contentDigest } from "../../forms/artifact";
 import { Runtime } from "../runtime-contract";
-import { Authority } from "./authority";
-import { Engine } from "./engine";
+import { CertificateAuthority } from "./certificate-authority";
+import { WorkerdManager } from "./workerd-manager";
 import { Gateway } from "./gateway";
 import { browserHostname, routeTable } from "./routes";
 import { RuntimeOptions } from "./workerd-process";
@@ -14,7 +14,7 @@ export interface LocalRuntime extends Runtime {
   readonly caFile: string;
   /** Makes a server a CONNECT proxy for the routed hostnames, and for nothing else. */
   attach(server: Server): void;
-  /** Answers a plain HTTP request for a routed hostname. For any other, returns false and does nothing. */
+  /** Answers a plain HTTP request for a routed hostname. For any other hostname, returns false and does nothing. */
   serve(request: IncomingMessage, response: ServerResponse): boolean;
   /** Where a browser reaches a routed hostname, given the port of a server that calls `serve`. */
   browserUrl(hostname: string, port: number): string;
@@ -24,10 +24,10 @@ export interface LocalRuntime extends Runtime {
 export async function startRuntime(options: RuntimeOptions): Promise<LocalRuntime> {
   const dataDir = resolve(options.dataDir);
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  const authority = await Authority.open(dataDir);
-  const engine = new Engine({ ...options, dataDir });
-  await engine.start();
-  const gateway = new Gateway(authority, engine);
+  const authority = await CertificateAuthority.open(dataDir);
+  const manager = new WorkerdManager({ ...options, dataDir });
+  await manager.start();
+  const gateway = new Gateway(authority, manager);
 
   return {
     caFile: authority.file,
@@ -35,16 +35,16 @@ export async function startRuntime(options: RuntimeOptions): Promise<LocalRuntim
     serve: (request, response) => gateway.serve(request, response),
     browserUrl: (hostname, port) => `http://${browserHostname(hostname)}:${port}/`,
     async apply(plan) {
-      await engine.apply(plan);
+      await manager.apply(plan);
       gateway.routes = routeTable(plan);
     },
-    inspect: async (bundle) => (await engine.workerd()).call("inspect", bundle, contentDigest(bundle)),
-    appliedMigrations: async (database) => (await engine.workerd()).call("appliedMigrations", database),
-    migrate: async (...args) => (await engine.workerd()).call("migrate", ...args),
-    erase: async (uid) => (await engine.workerd()).call("erase", uid),
+    inspect: async (bundle) => (await manager.workerd()).call("inspect", bundle, contentDigest(bundle)),
+    appliedMigrations: async (database) => (await manager.workerd()).call("appliedMigrations", database),
+    migrate: async (...args) => (await manager.workerd()).call("migrate", ...args),
+    erase: async (uid) => (await manager.workerd()).call("erase", uid),
     close() {
       gateway.close();
-      return engine.close();
+      return manager.close();
     },
   };
 }

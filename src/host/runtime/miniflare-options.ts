@@ -6,11 +6,13 @@ import { COMPATIBILITY_DATE } from "./workerd/compatibility";
 
 const LOOPBACK = "127.0.0.1";
 
-/** The one configuration that workerd ever has. Workers come and go inside it, so no deployment restarts it. */
+/**
+ * workerd's configuration, which never changes. The supervisor loads Workers at run time, so a deploy needs no restart.
+ */
 export function miniflareOptions(dataDir: string, backchannel: Backchannel): MiniflareOptions {
   const durable = (className: string) => ({ className, useSQLite: true });
   return {
-    // The name is part of the path of the databases and queues.
+    // Do not rename: this name is part of the path under which databases and queues are stored.
     name: "supervisor",
     modules: [{ type: "ESModule", path: "supervisor.mjs", contents: bundled("supervisor") }],
     compatibilityDate: COMPATIBILITY_DATE,
@@ -37,7 +39,7 @@ export function miniflareOptions(dataDir: string, backchannel: Backchannel): Min
   };
 }
 
-/** The path starts at the package's root, so that it also holds when this file runs from src/. */
+/** Reads a bundled Worker from lib/. The path goes through the package's root, so that it also works from src/. */
 function bundled(name: string): string {
   return readFileSync(join(__dirname, "../../../lib/host/runtime/workerd", `${name}.workerd.mjs`), "utf8");
 }

@@ -3,14 +3,16 @@ import type { RuntimePlan } from "../runtime-contract";
 /** Browsers send every name with this ending to loopback. */
 const BROWSER_SUFFIX = ".localhost";
 
-/** Names of the Host's own API. A Worker routed at one of them would be handed the token. */
+/**
+ * Hostnames at which the Host's own API is reached. A Worker routed there would receive requests with the API token.
+ */
 const HOST_ADDRESS = /^(localhost|[\d.]+|\[.*\])$/;
 
 export function browserHostname(hostname: string): string {
   return hostname.endsWith(BROWSER_SUFFIX) ? hostname : hostname + BROWSER_SUFFIX;
 }
 
-/** Maps each routed hostname, and its form for browsers, to a worker's uid. */
+/** Maps each routed hostname, and its `.localhost` alias for browsers, to a worker's uid. */
 export function routeTable({ routes }: RuntimePlan): Map<string, string> {
   return new Map([
     ...routes.map(({ hostname, worker }) => [browserHostname(hostname), worker] as const),

@@ -17,22 +17,23 @@ export interface RuntimeOptions {
   readonly stallSeconds?: number;
 }
 
-/** The addresses that workerd adds to its own errors. */
+/** The native stack trace that workerd appends to its own errors. */
 const NATIVE_STACK = /\nstack: .*workerd@.*/;
 
 type Result<Name extends keyof Commands> = Awaited<ReturnType<Commands[Name]>>;
 
-/** One run of workerd. */
+/** One workerd process, from its start to its exit. */
 export class WorkerdProcess {
   static async start({ dataDir, log }: RuntimeOptions): Promise<WorkerdProcess> {
-    // miniflare keeps its child to itself, but hands over the child's output straight after spawning it.
+    // miniflare does not expose its child process. It calls handleRuntimeStdio straight after spawning workerd, so the
+    // newest child at that moment is workerd.
     let newest!: ChildProcess;
     let child!: ChildProcess;
     const noteChild = (message: unknown) => (newest = (message as { process: ChildProcess }).process);
     const backchannel = new Backchannel();
     const instance = createMiniflare({
       ...miniflareOptions(dataDir, backchannel),
-      handleRuntimeStdio: () => tieToThisProcess((child = newest)),
+      handleRuntimeStdio: () => killWhenHostExits((child = newest)),
       handleStructuredLogs: ({ message }) => linesOf(message).forEach((line) => log(line)),
     });
     subscribe("child_process", noteChild);
@@ -51,7 +52,7 @@ export class WorkerdProcess {
   private stopping?: Promise<void>;
 
   private constructor(
-    /** Takes Workers' traffic, as an HTTP proxy does. */
+    /** Where to send requests for Workers, with absolute URLs as to an HTTP proxy. */
     readonly ingress: URL,
     readonly backchannel: Backchannel,
     private readonly instance: miniflare.Miniflare,
@@ -75,13 +76,13 @@ export class WorkerdProcess {
     return reply.result;
   }
 
-  /** Calls in progress reject with the reason. */
+  /** Stops workerd. Calls in progress reject with `reason`. */
   stop(reason = new Error("workerd has stopped.")): Promise<void> {
     return (this.stopping ??= this.control.destroy(reason).then(() => this.instance.dispose()));
   }
 }
 
-/** miniflare would exit the process on a signal, cutting short the Host's own shutdown. */
+/** Removes the signal handlers that miniflare adds, which would exit the process before the Host has shut down. */
 function createMiniflare(options: miniflare.MiniflareOptions): miniflare.Miniflare {
   const { Miniflare } = loadFromProject<typeof miniflare>("miniflare");
   const signals = ["SIGINT", "SIGTERM"] as const;
@@ -93,8 +94,8 @@ function createMiniflare(options: miniflare.MiniflareOptions): miniflare.Minifla
   return instance;
 }
 
-/** A shell waits on a pipe from this process. The pipe closes however this process ends, even by SIGKILL. */
-function tieToThisProcess(child: ChildProcess): void {
+/** Starts a shell that kills `child` when its pipe from this process closes. That happens even after SIGKILL. */
+function killWhenHostExits(child: ChildProcess): void {
   const reaper = spawn("/bin/sh", ["-c", `read _; kill -9 ${child.pid}`], {
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,

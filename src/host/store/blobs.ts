@@ -29,7 +29,7 @@ export class Blobs {
     return statSync(this.pathOf(hex), { throwIfNoEntry: false })?.size;
   }
 
-  /** Keeps the bytes only if they have this digest. */
+  /** Stores the bytes, or throws if their SHA-256 is not `hex`. */
   async write(hex: string, bytes: AsyncIterable<Uint8Array>): Promise<void> {
     const [path, temporary] = [this.pathOf(hex), join(this.incoming, randomUUID())];
     try {

@@ -13,7 +13,7 @@ export interface DataFolder {
   release(): void;
 }
 
-/** Takes a data folder for this process, making it if it is missing or empty. */
+/** Locks a data folder for this process, and initializes the folder if it is missing or empty. */
 export async function openDataFolder(folder: string, durable: boolean): Promise<DataFolder> {
   mkdirSync(folder, { recursive: true, mode: PRIVATE_FOLDER });
   const release = await lockFolder(folder);
@@ -29,7 +29,7 @@ export async function openDataFolder(folder: string, durable: boolean): Promise<
 }
 
 function initialize(folder: string, durable: boolean): void {
-  // A crash in the write below leaves only a file whose name starts like the marker's.
+  // A crash during the write below leaves a temporary file whose name starts with the marker's. Ignore that file.
   if (readdirSync(folder).some((name) => !name.startsWith(MARKER))) {
     throw new Error(`${folder} holds other files and is not a Host's data folder. Use a new or empty folder.`);
   }

@@ -1,6 +1,6 @@
 import { Table } from "./store";
 
-/** A table whose rows lapse. Each write drops the oldest lapsed rows, so no timer is needed. */
+/** A table whose rows expire. Each write deletes the oldest expired rows, so no timer is needed. */
 export function expiring<Row>(table: Table<Row>, isKept: (row: Row) => boolean): Table<Row> {
   return {
     ...table,

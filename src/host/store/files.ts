@@ -5,7 +5,9 @@ import writeFileAtomic from "write-file-atomic";
 export const PRIVATE_FILE = 0o600;
 export const PRIVATE_FOLDER = 0o700;
 
-/** Makes the names in a folder outlast a power cut. Windows cannot open a folder, and does not need to. */
+/**
+ * Flushes a folder's entries to disk, so that they survive a power cut. Windows cannot do this, and does not need to.
+ */
 export function syncFolder(folder: string): void {
   if (process.platform === "win32") return;
   const descriptor = openSync(folder, "r");
@@ -16,7 +18,7 @@ export function syncFolder(folder: string): void {
   }
 }
 
-/** Replaces a file whole or not at all. */
+/** Replaces a file atomically. */
 export function replaceFile(file: string, text: string, durable: boolean): void {
   writeFileAtomic.sync(file, text, { mode: PRIVATE_FILE, fsync: durable });
   if (durable) syncFolder(dirname(file));

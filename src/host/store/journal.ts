@@ -4,11 +4,11 @@ import { replaceFile } from "./files";
 const NEWLINE = 0x0a;
 const SLACK_BYTES = 1024 * 1024;
 
-/** A file of JSON lines that only grows, until it is rewritten. A line is stored whole or not at all. */
+/** An append-only file of JSON lines, which `rewrite` compacts. A line is stored whole or not at all. */
 export class Journal<Entry> {
   private bytes = 0;
   private bytesAtRewrite = 0;
-  private torn = false;
+  private hasPartialLine = false;
 
   constructor(
     private readonly file: string,
@@ -17,16 +17,20 @@ export class Journal<Entry> {
     if (!existsSync(file)) this.rewrite([]);
   }
 
-  /** Whether it has doubled, which makes the cost of a rewrite constant for each byte appended. */
-  get isBloated(): boolean {
+  /**
+   * Whether the file has doubled since its last rewrite. Waiting for that keeps the cost per appended byte constant.
+   */
+  get needsCompaction(): boolean {
     return this.bytes > 2 * this.bytesAtRewrite + SLACK_BYTES;
   }
 
-  /** Reads every line. An unfinished last one is a write that a crash cut off, which nobody was told had succeeded. */
+  /**
+   * Reads every complete line. A partial last line is skipped: a crash cut that write off before it was acknowledged.
+   */
   load(): Entry[] {
     const content = readFileSync(this.file);
     this.bytes = content.lastIndexOf(NEWLINE) + 1;
-    this.torn = this.bytes < content.length;
+    this.hasPartialLine = this.bytes < content.length;
     const lines = content.toString("utf8", 0, this.bytes).split("\n").slice(0, -1);
     return lines.map((line, index) => {
       try {
@@ -39,10 +43,10 @@ export class Journal<Entry> {
 
   append(entry: Entry): void {
     const line = toLine(entry);
-    if (this.torn) truncateSync(this.file, this.bytes);
-    this.torn = true;
+    if (this.hasPartialLine) truncateSync(this.file, this.bytes);
+    this.hasPartialLine = true;
     appendFileSync(this.file, line, { flush: this.durable });
-    this.torn = false;
+    this.hasPartialLine = false;
     this.bytes += Buffer.byteLength(line);
   }
 
@@ -50,7 +54,7 @@ export class Journal<Entry> {
     const text = entries.map(toLine).join("");
     replaceFile(this.file, text, this.durable);
     this.bytes = this.bytesAtRewrite = Buffer.byteLength(text);
-    this.torn = false;
+    this.hasPartialLine = false;
   }
 }
 

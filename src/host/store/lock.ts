@@ -7,14 +7,14 @@ import { sha256 } from "../../forms/json";
 const O_EXLOCK = 0x20;
 
 /**
- * Takes a folder for this process, and returns the way to give it up. The kernel holds the lock and drops it when the
- * process dies, so there is never a stale one to wait out or to break.
+ * Locks a folder for this process, and returns a function that unlocks it. The kernel holds the lock and releases it
+ * when the process dies, so a lock is never stale.
  */
 export async function lockFolder(folder: string): Promise<() => void> {
   const name = `takoform-host-${sha256(realpathSync(folder))}`;
   try {
-    if (process.platform === "linux") return await holdName(`\0${name}`);
-    if (process.platform === "win32") return await holdName(`\\\\.\\pipe\\${name}`);
+    if (process.platform === "linux") return await listenOnName(`\0${name}`);
+    if (process.platform === "win32") return await listenOnName(`\\\\.\\pipe\\${name}`);
     const descriptor = openSync(folder, constants.O_RDONLY | constants.O_NONBLOCK | O_EXLOCK);
     return () => closeSync(descriptor);
   } catch (error) {
@@ -23,7 +23,7 @@ export async function lockFolder(folder: string): Promise<() => void> {
   }
 }
 
-async function holdName(name: string): Promise<() => void> {
+async function listenOnName(name: string): Promise<() => void> {
   const server = createServer((socket) => socket.destroy()).unref();
   await once(server.listen(name), "listening");
   return () => void server.close();

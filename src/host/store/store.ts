@@ -5,7 +5,7 @@ type Write = readonly [table: string, key: string, row: unknown];
 
 export interface Table<Row> {
   get(key: string): Row | undefined;
-  /** In the order of their last writes. */
+  /** The rows, in the order in which they were last written. */
   entries(): IterableIterator<[string, Row]>;
   /** The rows that have a tag. */
   tagged(tag: string): Row[];
@@ -17,7 +17,7 @@ export interface Table<Row> {
 export class Store {
   private readonly tables = new Map<string, Rows>();
   private readonly journal: Journal<readonly Write[]>;
-  private open?: { writes: Write[]; undo: Write[] };
+  private openTransaction?: { writes: Write[]; undo: Write[] };
   private closed = false;
 
   constructor(file: string, durable: boolean) {
@@ -37,12 +37,14 @@ export class Store {
     };
   }
 
-  /** Keeps all that `work` writes, or none of it. `work` must not be async, and it sees its own writes. */
+  /**
+   * Commits everything that `work` writes, or nothing if it throws. `work` sees its own writes, and must not be async.
+   */
   transaction<T>(work: () => T): T {
-    if (this.open) return work();
+    if (this.openTransaction) return work();
     if (this.closed) throw new Error("The Host has stopped.");
-    if (this.journal.isBloated) this.compact();
-    const { writes, undo } = (this.open = { writes: [] as Write[], undo: [] as Write[] });
+    if (this.journal.needsCompaction) this.compact();
+    const { writes, undo } = (this.openTransaction = { writes: [] as Write[], undo: [] as Write[] });
     try {
       const result = work();
       if (writes.length > 0) this.journal.append(writes);
@@ -51,7 +53,7 @@ export class Store {
       for (const write of undo.reverse()) this.applyWrite(write);
       throw error;
     } finally {
-      this.open = undefined;
+      this.openTransaction = undefined;
     }
   }
 
@@ -60,10 +62,10 @@ export class Store {
   }
 
   private write(write: Write): void {
-    if (!this.open) return this.transaction(() => this.write(write));
+    if (!this.openTransaction) return this.transaction(() => this.write(write));
     const [table, key] = write;
-    this.open.undo.push([table, key, this.rowsOf(table).byKey.get(key) ?? null]);
-    this.open.writes.push(write);
+    this.openTransaction.undo.push([table, key, this.rowsOf(table).byKey.get(key) ?? null]);
+    this.openTransaction.writes.push(write);
     this.applyWrite(write);
   }
 

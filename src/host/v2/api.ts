@@ -2,11 +2,11 @@ import { Lane } from "../../forms/types";
 import { Core } from "../core/core";
 import { isFinished } from "../core/operations";
 import { TAG } from "../core/tags";
-import { Answer, Api, Handler, ok, under } from "../http/api";
+import { Answer, Api, Handler, ok, withPrefix } from "../http/api";
 import { Request } from "../http/request";
 import { Refusal } from "../refusal";
 import { Settings } from "../settings";
-import { Detail, executorOf, existing, resupply } from "./changes";
+import { OperationDetail, executorOf, requireResource, resupplySecrets } from "./changes";
 import { operationDocument, problemAnswer, resourceDocument } from "./documents";
 import { MAX_PAGE_SIZE, pageOf, PAGING } from "./pages";
 import { create, remove, supportedIdentity, update } from "./resources";
@@ -26,15 +26,15 @@ export function v2Api(core: Core, lane: Lane): Api {
     openPath: DISCOVERY,
     routes: {
       [DISCOVERY]: { GET: (request) => discovery(core.settings, request) },
-      ...under(BASE, {
+      ...withPrefix(BASE, {
         "/support": { GET: (request) => support(core, request) },
         "/offerings": { GET: (request) => offerings(core, request) },
         "/previews": { POST: () => problemAnswer(new Refusal("noFeature", "This Host has no previews.")) },
-        "/resources": { GET: (request) => list(core, request), POST: mutation(core, create) },
+        "/resources": { GET: (request) => list(core, request), POST: mutationHandler(core, create) },
         "/resources/:uid": {
           GET: (request) => read(core, request),
-          PUT: mutation(core, update),
-          DELETE: mutation(core, remove),
+          PUT: mutationHandler(core, update),
+          DELETE: mutationHandler(core, remove),
         },
         "/operations/:id": { GET: (request) => poll(core, request) },
         "/operations/:id/private-inputs": { PUT: (request) => privateInputs(core, request) },
@@ -107,14 +107,14 @@ function list(core: Core, request: Request): Answer {
 
 function read(core: Core, request: Request): Answer {
   request.query({});
-  return ok(resourceDocument(core, existing(core.resources, request.params.uid)));
+  return ok(resourceDocument(core, requireResource(core.resources, request.params.uid)));
 }
 
-function mutation(core: Core, accept: (core: Core, request: Request) => Promise<string>): Handler {
+function mutationHandler(core: Core, accept: (core: Core, request: Request) => Promise<string>): Handler {
   return async (request) => {
     const id = await accept(core, request);
     await core.operations.schedule(id);
-    const operation = await core.operations.report<Detail>("v2", id);
+    const operation = await core.operations.report<OperationDetail>("v2", id);
     const headers = { Location: `${request.url.origin}${BASE}/operations/${id}` };
     const json = operationDocument(core.settings, operation);
     return isFinished(operation)
@@ -125,11 +125,11 @@ function mutation(core: Core, accept: (core: Core, request: Request) => Promise<
 
 async function poll(core: Core, request: Request): Promise<Answer> {
   request.query({});
-  return ok(operationDocument(core.settings, await core.operations.report<Detail>("v2", request.params.id)));
+  return ok(operationDocument(core.settings, await core.operations.report<OperationDetail>("v2", request.params.id)));
 }
 
 async function privateInputs(core: Core, request: Request): Promise<Answer> {
   if (!core.settings.privateInputs) throw new Refusal("noFeature", "This Host does not take privateInputs.");
-  await resupply(core, request.params.id, (await request.json({ privateInputs: "object" })).privateInputs);
+  await resupplySecrets(core, request.params.id, (await request.json({ privateInputs: "object" })).privateInputs);
   return poll(core, request);
 }

@@ -6,7 +6,7 @@ import { addressOutput, hostnameOf, Progress, Resource } from "../core/resource"
 import { Answer } from "../http/api";
 import { answerTo, Refusal } from "../refusal";
 import { retainedUntil, Settings } from "../settings";
-import { Detail } from "./changes";
+import { OperationDetail } from "./changes";
 import { Lookups, observedOf } from "./observed";
 
 function timestamp(time: number): string {
@@ -34,7 +34,7 @@ export function resourceDocument(lookups: Lookups, resource: Resource): object {
   };
 }
 
-export function operationDocument(settings: Settings, operation: Operation<Detail>): object {
+export function operationDocument(settings: Settings, operation: Operation<OperationDetail>): object {
   const { id, uid, action, status, failure, detail } = operation;
   return {
     id,

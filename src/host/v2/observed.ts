@@ -25,7 +25,7 @@ const files: Observer = ({ artifacts }, { uid, spec }) => {
   };
 };
 
-/** What each Form reports beside its evidence, or in place of it. */
+/** The members of `observed` for each Form. They add to, or override, the flags that the Form's `evidence` names. */
 const OBSERVERS: Readonly<Record<string, Observer | undefined>> = {
   WorkerBundle: files,
   StaticAssetBundle: files,

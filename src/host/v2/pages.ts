@@ -9,7 +9,9 @@ interface Query {
   readonly cursor?: string;
 }
 
-/** One page of items, in the order of their ids. A cursor is the last id, tied to the filters that it was issued under. */
+/**
+ * One page of items, sorted by id. A cursor is a hash of the filters and then the last id, so it fits no other query.
+ */
 export function pageOf<Item>(
   items: readonly Item[],
   { limit = String(MAX_PAGE_SIZE), cursor, ...filters }: Query,

@@ -3,19 +3,19 @@ import { findIdentity } from "../../forms/identity";
 import { canonicalJson } from "../../forms/json";
 import { Grammar, Identity, Spec } from "../../forms/types";
 import { nameProblem, spaceProblem } from "../../forms/validate";
-import { admit, pin, readSpec } from "../core/changes";
+import { validateDraft, resolveReferences, readSpec } from "../core/changes";
 import { Core } from "../core/core";
 import { Operation } from "../core/operations";
-import { Remember } from "../core/replays";
+import { RecordOutcome } from "../core/replays";
 import { describe, Draft, identityOf, newDraft, Resource } from "../core/resource";
 import { checkGeneration, checkRemoval, checkRules, checkUpdate } from "../core/rules";
 import { Request } from "../http/request";
-import { closed } from "../input";
+import { checkObject } from "../input";
 import { Refusal, refuseProblems } from "../refusal";
 import { Offering, Settings } from "../settings";
-import { accept, existing } from "./changes";
+import { accept, requireResource } from "./changes";
 
-const KEY: Grammar = {
+const IDEMPOTENCY_KEY: Grammar = {
   pattern: /^[A-Za-z0-9][A-Za-z0-9._:-]{15,127}$/,
   rule: "16 to 128 ASCII letters, digits, dots, colons, hyphens or underscores, starting with a letter or digit",
 };
@@ -26,10 +26,10 @@ export function supportedIdentity(core: Core, url: string): Identity | undefined
   return identity?.url !== undefined && core.supports(identity) ? identity : undefined;
 }
 
-/** Each mutation returns the id of its Operation. */
+/** Returns the id of the queued Operation, as `update` and `remove` do. */
 export async function create(core: Core, request: Request): Promise<string> {
   const body = await request.json({ form: "string", space: "string", name: "string", offering: "object?", ...CONTENT });
-  return once(core, request, body, (remember) => {
+  return runOnce(core, request, body, (recordOutcome) => {
     const identity = supportedIdentity(core, body.form);
     if (!identity) throw new Refusal("unknownForm", `This Host does not implement ${show(body.form)}.`);
     const { lane } = identity;
@@ -45,14 +45,14 @@ export async function create(core: Core, request: Request): Promise<string> {
     checkName();
     const draft = withSpec(core, base, body.spec);
     const secrets = readSecrets(core.settings, draft, body.privateInputs);
-    return propose(core, "create", { ...draft, secrets }, checkName, remember);
+    return validateAndQueue(core, "create", { ...draft, secrets }, checkName, recordOutcome);
   });
 }
 
 export async function update(core: Core, request: Request): Promise<string> {
   const body = await request.json(CONTENT);
-  return once(core, request, body, (remember) => {
-    const old = changeable(core, request);
+  return runOnce(core, request, body, (recordOutcome) => {
+    const old = resourceToChange(core, request);
     const draft = withSpec(core, { ...old, generation: old.generation + 1 }, body.spec);
     checkUpdate(old, old.spec, draft.spec);
     if (
@@ -61,54 +61,54 @@ export async function update(core: Core, request: Request): Promise<string> {
     ) {
       throw new Refusal("badSpec", `The secrets of ${describe(old)} cannot change. Create another version.`);
     }
-    return propose(core, "update", draft, () => changeable(core, request), remember);
+    return validateAndQueue(core, "update", draft, () => resourceToChange(core, request), recordOutcome);
   });
 }
 
 export async function remove(core: Core, request: Request): Promise<string> {
   await request.expectNoBody();
-  return once(core, request, null, async (remember) => {
-    const old = changeable(core, request);
+  return runOnce(core, request, null, async (recordOutcome) => {
+    const old = resourceToChange(core, request);
     checkRemoval(core.resources, old);
-    return queue(core, "delete", { ...old, generation: old.generation + 1 }, remember);
+    return queue(core, "delete", { ...old, generation: old.generation + 1 }, recordOutcome);
   });
 }
 
-async function once(
+async function runOnce(
   core: Core,
   request: Request,
   body: unknown,
-  act: (remember: Remember<string>) => Promise<string>,
+  act: (recordOutcome: RecordOutcome<string>) => Promise<string>,
 ): Promise<string> {
   request.query({});
   const fingerprint = [request.method, request.url.pathname, request.expectedGeneration() ?? null, body];
-  return core.replays.once(`v2/${request.idempotencyKey(KEY)}`, fingerprint, act);
+  return core.replays.runOnce(`v2/${request.idempotencyKey(IDEMPOTENCY_KEY)}`, fingerprint, act);
 }
 
-/** `check` repeats the fences, as other requests go ahead while the code is inspected. */
-async function propose(
+/** Other requests can change the store while the code is inspected, so `check` repeats the caller's preconditions. */
+async function validateAndQueue(
   core: Core,
   action: Operation["action"],
   draft: Draft,
   check: () => void,
-  remember: Remember<string>,
+  recordOutcome: RecordOutcome<string>,
 ): Promise<string> {
-  const admitted = await admit(core, draft);
+  const validated = await validateDraft(core, draft);
   check();
-  checkRules(core, admitted);
-  return queue(core, action, admitted, remember);
+  checkRules(core, validated);
+  return queue(core, action, validated, recordOutcome);
 }
 
-function queue(core: Core, action: Operation["action"], draft: Draft, remember: Remember<string>): string {
+function queue(core: Core, action: Operation["action"], draft: Draft, recordOutcome: RecordOutcome<string>): string {
   return core.store.transaction(() => {
     const { id } = accept(core, action, draft);
-    return remember({ answer: id, operation: id });
+    return recordOutcome({ answer: id, operation: id });
   });
 }
 
-function changeable(core: Core, request: Request): Resource {
+function resourceToChange(core: Core, request: Request): Resource {
   const expected = request.requiredGeneration();
-  const resource = existing(core.resources, request.params.uid);
+  const resource = requireResource(core.resources, request.params.uid);
   const { phase, lastOperation } = resource.progress ?? {};
   if (phase === "pending" || phase === "deleting") {
     throw new Refusal("busy", `${describe(resource)} is waiting for Operation ${lastOperation}.`);
@@ -118,8 +118,9 @@ function changeable(core: Core, request: Request): Resource {
 }
 
 function withSpec(core: Core, draft: Draft, wire: Spec): Draft {
-  const decode = (value: unknown) => closed("A reference", value, { resourceUid: "string" }, "badSpec").resourceUid;
-  return pin(draft, readSpec(identityOf(draft), wire, decode), (uid) => core.resources.get(uid));
+  const decode = (value: unknown) =>
+    checkObject("A reference", value, { resourceUid: "string" }, "badSpec").resourceUid;
+  return resolveReferences(draft, readSpec(identityOf(draft), wire, decode), (uid) => core.resources.get(uid));
 }
 
 function readSecrets(settings: Settings, { spec }: Draft, inputs?: Record<string, unknown>): Draft["secrets"] {
@@ -128,7 +129,7 @@ function readSecrets(settings: Settings, { spec }: Draft, inputs?: Record<string
     throw new Refusal("noCapability", "This Host does not take privateInputs.");
   }
   const shape = Object.fromEntries(names.map((name) => [name, "string"] as const));
-  const secrets = closed("privateInputs", inputs ?? {}, shape, "badSpec");
+  const secrets = checkObject("privateInputs", inputs ?? {}, shape, "badSpec");
   refuseProblems(
     "badSpec",
     names.map((name) => (secrets[name] === "" ? `privateInputs.${name} is empty.` : undefined)),
@@ -141,7 +142,7 @@ function selectOffering({ offerings }: Settings, selection: unknown): Offering |
     if (selection === undefined) return undefined;
     throw new Refusal("noCapability", "This Host has no Offerings. Leave offering out.");
   }
-  const { id, revision } = closed("offering", selection, { id: "string", revision: "string" });
+  const { id, revision } = checkObject("offering", selection, { id: "string", revision: "string" });
   if (offerings.some((each) => each.id === id && each.revision === revision)) return { id, revision };
   throw new Refusal(
     "staleOffering",

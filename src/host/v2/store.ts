@@ -7,15 +7,15 @@ import { Blobs } from "../store/blobs";
 
 export const STORE_PATH = "/store";
 
-/** v2 has no upload route, so this Host offers a place to publish to. It is no part of the protocol. */
+/** v2 has no upload route, so this Host offers its own artifact store. These routes are not part of the protocol. */
 export function storeRoutes(blobs: Blobs, lane: Lane): Routes {
   return {
-    [`${STORE_PATH}/blobs/:name`]: shelf(blobs, "", lane.artifacts.maxFileBytes),
-    [`${STORE_PATH}/manifests/:name`]: shelf(blobs, ".json", MAX_MANIFEST_BYTES),
+    [`${STORE_PATH}/blobs/:name`]: blobHandlers(blobs, "", lane.artifacts.maxFileBytes),
+    [`${STORE_PATH}/manifests/:name`]: blobHandlers(blobs, ".json", MAX_MANIFEST_BYTES),
   };
 }
 
-function shelf(blobs: Blobs, extension: string, maxBytes: number): Routes[string] {
+function blobHandlers(blobs: Blobs, extension: string, maxBytes: number): Routes[string] {
   const digestOf = ({ params: { name } }: Request) => {
     if (!name.endsWith(extension)) throw new Refusal("badRequest", `The name must end in ${extension}.`);
     return name.slice(0, name.length - extension.length);

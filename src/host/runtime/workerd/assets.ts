@@ -1,6 +1,6 @@
 import { laneOf } from "../../../forms/lanes";
 import type { RunningVersion } from "../../runtime-contract";
-import { LocalFile, openFile } from "./host-reads";
+import { LocalFile, openFile } from "./backchannel-client";
 
 type Assets = NonNullable<RunningVersion["assets"]>;
 

@@ -2,13 +2,13 @@ import { DurableObject, env, Remote } from "cloudflare:workers";
 import type { QueueMessage } from "../../../../types/worker";
 import type { RunningQueue } from "../../runtime-contract";
 import { loadVersion } from "./loader";
-import { plan, report, Selection, selectVersion } from "./plan";
+import { plan, logError, SelectedVersion, selectVersion } from "./plan";
 import { Settlement } from "./settlement";
 
 type Consumer = NonNullable<RunningQueue["consumer"]>;
 type Row = Omit<QueueMessage, "body"> & { body: ArrayBuffer; due: number };
 
-/** `batch` is set while a handler has the message. A restart takes every such message back. */
+/** `batch` is set while a handler has the message. A restart clears it, so that the message is delivered again. */
 const SETUP = `
   CREATE TABLE IF NOT EXISTS messages (
     id TEXT PRIMARY KEY, queue TEXT NOT NULL, accepted INTEGER NOT NULL, due INTEGER NOT NULL,
@@ -26,7 +26,7 @@ export function broker(): Remote<Broker> {
 export class Broker extends DurableObject {
   readonly #sql = this.ctx.storage.sql;
   /** The number of batches that each queue's consumer is handling. */
-  readonly #busy = new Map<string, number>();
+  readonly #activeBatches = new Map<string, number>();
 
   constructor(...args: ConstructorParameters<typeof DurableObject>) {
     super(...args);
@@ -35,21 +35,21 @@ export class Broker extends DurableObject {
 
   send(queue: string, messages: { body: ArrayBuffer; delaySeconds?: number }[]): string[] {
     const ids = this.ctx.storage.transactionSync(() =>
-      messages.map(({ body, delaySeconds }) => this.#accept(queue, body, delaySeconds)),
+      messages.map(({ body, delaySeconds }) => this.#enqueue(queue, body, delaySeconds)),
     );
-    this.#advance(queue);
+    this.#dispatch(queue);
     return ids;
   }
 
   wake(): void {
-    for (const queue of plan.queues.keys()) this.#advance(queue);
+    for (const queue of plan.queues.keys()) this.#dispatch(queue);
   }
 
   erase(queue: string): void {
     this.#sql.exec("DELETE FROM messages WHERE queue = ?", queue);
   }
 
-  #accept(queue: string, body: ArrayBuffer, delaySeconds = plan.queues.get(queue)?.deliveryDelaySeconds ?? 0): string {
+  #enqueue(queue: string, body: ArrayBuffer, delaySeconds = plan.queues.get(queue)?.deliveryDelaySeconds ?? 0): string {
     const [id, now] = [crypto.randomUUID(), Date.now()];
     const insert = "INSERT INTO messages (id, queue, accepted, due, body) VALUES (?, ?, ?, ?, ?)";
     this.#sql.exec(insert, id, queue, now, now + delaySeconds * 1000, body);
@@ -57,13 +57,13 @@ export class Broker extends DurableObject {
   }
 
   /** Drops a queue's expired messages, and starts as many batches as its consumer allows. */
-  #advance(uid: string): void {
+  #dispatch(uid: string): void {
     const queue = plan.queues.get(uid);
     if (!queue) return;
     const oldest = Date.now() - queue.messageRetentionSeconds * 1000;
     this.#sql.exec("DELETE FROM messages WHERE queue = ? AND accepted < ? AND batch IS NULL", uid, oldest);
     const { consumer } = queue;
-    while (consumer && (this.#busy.get(uid) ?? 0) < consumer.maxConcurrency) {
+    while (consumer && (this.#activeBatches.get(uid) ?? 0) < consumer.maxConcurrency) {
       const version = selectVersion(consumer.worker);
       const messages = this.#nextBatch(uid, consumer);
       if (!version?.handlers.includes("queue") || messages.length === 0) return;
@@ -87,9 +87,15 @@ export class Broker extends DurableObject {
     }));
   }
 
-  async #deliver(queue: RunningQueue, consumer: Consumer, version: Selection, messages: QueueMessage[]): Promise<void> {
+  async #deliver(
+    queue: RunningQueue,
+    consumer: Consumer,
+    version: SelectedVersion,
+    messages: QueueMessage[],
+  ): Promise<void> {
     const batchId = crypto.randomUUID();
-    const count = (change: number) => this.#busy.set(queue.uid, (this.#busy.get(queue.uid) ?? 0) + change);
+    const count = (change: number) =>
+      this.#activeBatches.set(queue.uid, (this.#activeBatches.get(queue.uid) ?? 0) + change);
     for (const { id, attempts } of messages) {
       this.#sql.exec("UPDATE messages SET batch = ?, attempts = ? WHERE id = ?", batchId, attempts, id);
     }
@@ -97,9 +103,9 @@ export class Broker extends DurableObject {
       acknowledge: ({ id }) => this.#remove(id),
       retry: (message, delaySeconds = consumer.retryDelaySeconds) => {
         if (message.attempts <= consumer.maxRetries) return this.#release(message.id, delaySeconds);
-        const fate = consumer.deadLetterQueue ? "moved to the dead-letter queue" : "dropped";
-        report(version.name, `Message ${message.id} of ${queue.name} has no retries left, and was ${fate}.`);
-        this.#giveUp(message, consumer.deadLetterQueue);
+        const outcome = consumer.deadLetterQueue ? "moved to the dead-letter queue" : "dropped";
+        logError(version.name, `Message ${message.id} of ${queue.name} has no retries left, and was ${outcome}.`);
+        this.#deadLetter(message, consumer.deadLetterQueue);
       },
     });
     count(+1);
@@ -107,21 +113,21 @@ export class Broker extends DurableObject {
       if (await loadVersion(version).runQueue({ batchId, queue: queue.name, messages }, settlement))
         settlement.acknowledgeAll();
     } catch (error) {
-      report(version.name, String(error));
+      logError(version.name, String(error));
     }
     settlement.retryAll();
     count(-1);
-    this.#advance(queue.uid);
+    this.#dispatch(queue.uid);
   }
 
   #release(id: string, delaySeconds: number): void {
     this.#sql.exec("UPDATE messages SET batch = NULL, due = ? WHERE id = ?", Date.now() + delaySeconds * 1000, id);
   }
 
-  #giveUp({ id, body }: QueueMessage, deadLetterQueue?: string): void {
+  #deadLetter({ id, body }: QueueMessage, deadLetterQueue?: string): void {
     this.ctx.storage.transactionSync(() => {
       this.#remove(id);
-      if (deadLetterQueue) this.#accept(deadLetterQueue, body.slice().buffer);
+      if (deadLetterQueue) this.#enqueue(deadLetterQueue, body.slice().buffer);
     });
   }
 

@@ -12,7 +12,7 @@ const MAX_PARTS = 10_000;
 
 const BAD_RANGE: [string, string] = ["range_not_satisfiable", "The range starts at or past the end of the object."];
 
-/** Takoform's errors, by the number that ends the message of the store's. */
+/** Takoform's error for each of R2's error numbers, which R2 puts at the end of its message. */
 const STORE_ERRORS: Record<string, [code: string, message: string] | undefined> = {
   10011: ["invalid_part", "Every part but the last must hold at least 5 MiB."],
   10024: ["upload_not_found", "No such upload is open for this key."],
@@ -23,19 +23,19 @@ const STORE_ERRORS: Record<string, [code: string, message: string] | undefined> 
 
 export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implements api.ObjectBucket {
   async head(key: string): Promise<api.ObjectHead | null> {
-    const object = await env.OBJECTS.head(await this.#stored(key));
-    return object && { ...identity(object), ...contentTypeOf(object), uploadedAtMillis: object.uploaded.getTime() };
+    const object = await env.OBJECTS.head(await this.#storedKey(key));
+    return object && { ...etagAndSize(object), ...contentTypeOf(object), uploadedAtMillis: object.uploaded.getTime() };
   }
 
   async get(key: string, options: api.ObjectGetOptions = {}): Promise<api.ObjectBody | null> {
     const { range } = checkFields("options", options, ["range", "ifMatch", "ifNoneMatch"]);
     if (range !== undefined) checkRange(range);
-    const object = await env.OBJECTS.get(await this.#stored(key), { range, onlyIf: condition(options) }).catch(
-      translate,
+    const object = await env.OBJECTS.get(await this.#storedKey(key), { range, onlyIf: condition(options) }).catch(
+      translateError,
     );
     if (!object) return null;
     if (!object.body) throw preconditionFailed();
-    const whole = { ...identity(object), ...contentTypeOf(object), body: object.body, partial: false };
+    const whole = { ...etagAndSize(object), ...contentTypeOf(object), body: object.body, partial: false };
     if (!range) return whole;
     const { offset, length = Infinity } = range;
     if (offset >= object.size) throw failure(...BAD_RANGE);
@@ -43,7 +43,7 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
   }
 
   async put(key: string, body: api.ObjectContent, options: api.ObjectPutOptions = {}): Promise<api.StoredObject> {
-    const stored = await this.#stored(key);
+    const stored = await this.#storedKey(key);
     checkFields("options", options, ["contentLength", "contentType", "ifMatch", "ifNoneMatch"]);
     if ((options.ifNoneMatch ?? "*") !== "*") throw new TypeError('The ifNoneMatch of a put can only be "*".');
     const settings = { onlyIf: condition(options), ...metadata(options) };
@@ -51,11 +51,11 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
       env.OBJECTS.put(stored, stream, settings),
     );
     if (!object) throw preconditionFailed();
-    return identity(object);
+    return etagAndSize(object);
   }
 
   async delete(key: string): Promise<void> {
-    await env.OBJECTS.delete(await this.#stored(key));
+    await env.OBJECTS.delete(await this.#storedKey(key));
   }
 
   async list(options: api.PageOptions & { delimiter?: string } = {}): Promise<api.ObjectPage> {
@@ -65,11 +65,11 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
     const page = await env.OBJECTS.list({ ...(await keys.page(options)), delimiter });
     return {
       objects: page.objects.map((object) => ({
-        key: keys.visible(object.key),
-        ...identity(object),
+        key: keys.userKey(object.key),
+        ...etagAndSize(object),
         uploadedAtMillis: object.uploaded.getTime(),
       })),
-      ...(delimiter && { prefixes: page.delimitedPrefixes.map((prefix) => keys.visible(prefix)) }),
+      ...(delimiter && { prefixes: page.delimitedPrefixes.map((prefix) => keys.userKey(prefix)) }),
       truncated: page.truncated,
       ...(page.cursor && { cursor: await keys.cursor(page.cursor) }),
     };
@@ -77,7 +77,7 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
 
   async createMultipartUpload(key: string, options: { contentType?: string } = {}): Promise<{ uploadId: string }> {
     const settings = metadata(checkFields("options", options, ["contentType"]));
-    const { uploadId } = await env.OBJECTS.createMultipartUpload(await this.#stored(key), settings);
+    const { uploadId } = await env.OBJECTS.createMultipartUpload(await this.#storedKey(key), settings);
     return { uploadId };
   }
 
@@ -92,7 +92,7 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
     checkInteger("partNumber", partNumber, 1, MAX_PARTS);
     const { contentLength } = checkFields("options", options, ["contentLength"]);
     const { etag } = await writeContent(body, contentLength, MAX_OBJECT_BYTES, (stream) =>
-      upload.uploadPart(partNumber, stream).catch(translate),
+      upload.uploadPart(partNumber, stream).catch(translateError),
     );
     return { partNumber, etag };
   }
@@ -103,21 +103,22 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
       checkText("A part's etag", checkFields("A part", part, ["partNumber", "etag"]).etag, 256);
       return checkInteger("The next partNumber", part.partNumber, previous + 1, MAX_PARTS);
     }, 0);
-    return identity(await upload.complete(parts).catch(translate));
+    return etagAndSize(await upload.complete(parts).catch(translateError));
   }
 
   async abortMultipartUpload(key: string, uploadId: string): Promise<void> {
-    // The store aborts a finished upload without complaint, but refuses it a part.
+    // R2 aborts a finished upload without an error, but refuses to add a part to it. So add a part first, to get
+    // upload_not_found.
     await this.uploadPart(key, uploadId, 1, "");
     await (await this.#upload(key, uploadId)).abort();
   }
 
-  async #stored(key: string): Promise<string> {
-    return (await KeySpace.of(this.ctx.props.target, MAX_KEY_BYTES)).stored(key);
+  async #storedKey(key: string): Promise<string> {
+    return (await KeySpace.of(this.ctx.props.target, MAX_KEY_BYTES)).storedKey(key);
   }
 
   async #upload(key: string, uploadId: string) {
-    return env.OBJECTS.resumeMultipartUpload(await this.#stored(key), checkText("uploadId", uploadId, 256));
+    return env.OBJECTS.resumeMultipartUpload(await this.#storedKey(key), checkText("uploadId", uploadId, 256));
   }
 }
 
@@ -130,7 +131,7 @@ export async function eraseBucket(uid: string): Promise<void> {
   }
 }
 
-function identity({ etag, size }: R2Object): api.StoredObject {
+function etagAndSize({ etag, size }: R2Object): api.StoredObject {
   return { etag, size };
 }
 
@@ -150,7 +151,8 @@ function checkRange(range: api.ObjectRange): void {
 
 function condition({ ifMatch, ifNoneMatch }: api.ObjectGetOptions) {
   if (ifMatch !== undefined && ifNoneMatch !== undefined) throw new TypeError("Give ifMatch or ifNoneMatch, not both.");
-  // The store refuses quotes, and lets a star match anything. Here each only makes an etag that does not match.
+  // R2 refuses quotes in an etag, and treats a star as matching anything. Replace them, so that such an etag simply
+  // does not match.
   if (ifMatch !== undefined) return { etagMatches: checkText("ifMatch", ifMatch, 256).replace(/["*]/g, "_") };
   if (ifNoneMatch === undefined) return undefined;
   return { etagDoesNotMatch: checkText("ifNoneMatch", ifNoneMatch, 256).replaceAll('"', "_") };
@@ -160,7 +162,7 @@ function preconditionFailed(): Error {
   return failure("precondition_failed", "The object is not in the state that ifMatch or ifNoneMatch asks for.");
 }
 
-function translate(error: unknown): never {
+function translateError(error: unknown): never {
   const known = STORE_ERRORS[/\((\d+)\)$/.exec(messageOf(error))?.[1] ?? ""];
   throw known ? failure(...known) : error;
 }

@@ -1,8 +1,8 @@
 /** A call between isolates carries 32 MiB at most, so large arguments travel as streams. */
 const LARGE = 4 * 1024 * 1024;
 
-/** Bytes whose number is known before they are read. */
-export interface Sized {
+/** Bytes whose length is known before they are read. */
+export interface SizedBytes {
   readonly size: number;
   stream(): ReadableStream<Uint8Array>;
 }
@@ -10,20 +10,20 @@ export interface Sized {
 /** Prepares an argument of a binding's method for the call to the supervisor. */
 export function transferable(value: unknown): unknown {
   const large = typeof value === "string" ? value.length > LARGE : isBinary(value) && value.byteLength > LARGE;
-  if (!large) return detached(value);
+  if (!large) return copyViews(value);
   const blob = new Blob([value as string | ArrayBuffer]);
   return { size: blob.size, largeBytes: blob.stream() };
 }
 
-/** A view would take its whole buffer along. */
-function detached(value: unknown): unknown {
+/** Copies out the bytes of each typed array, since sending a view to another isolate would send its whole buffer. */
+function copyViews(value: unknown): unknown {
   if (ArrayBuffer.isView(value)) return value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength);
-  if (Array.isArray(value)) return value.map(detached);
-  return isPlain(value) && "body" in value ? { ...value, body: detached(value.body) } : value;
+  if (Array.isArray(value)) return value.map(copyViews);
+  return isPlain(value) && "body" in value ? { ...value, body: copyViews(value.body) } : value;
 }
 
-/** Reads what `transferable` made of a string, buffer or view. */
-export function sized(value: unknown): Sized | undefined {
+/** Reads a string, buffer or view that was sent through `transferable`. Returns undefined for any other value. */
+export function asSizedBytes(value: unknown): SizedBytes | undefined {
   if (typeof value === "string" || value instanceof ArrayBuffer) return new Blob([value]);
   if (!isPlain(value)) return undefined;
   const { size, largeBytes } = value;
@@ -32,7 +32,7 @@ export function sized(value: unknown): Sized | undefined {
     : undefined;
 }
 
-export function readAll(bytes: Sized): Promise<ArrayBuffer> {
+export function readAll(bytes: SizedBytes): Promise<ArrayBuffer> {
   return new Response(bytes.stream()).arrayBuffer();
 }
 

@@ -1,4 +1,5 @@
-// Checks of what Workers pass to bindings. The declared types say what is expected; nothing has enforced them.
+// Checks of the arguments that Workers pass to bindings. Workers are untyped, so a value may not have its declared
+// type.
 import { isPlain } from "./bytes";
 
 export function checkFields<Fields extends object>(what: string, value: Fields, allowed: (keyof Fields)[]): Fields {

@@ -6,12 +6,12 @@ import { eraseBucket } from "./bucket";
 import { databaseStore } from "./database-store";
 import { messageOf } from "./failure";
 import { eraseNamespace } from "./kv";
-import { loadAlone, loadVersion } from "./loader";
-import { plan, report, selectVersion, setPlan } from "./plan";
+import { loadForInspection, loadVersion } from "./loader";
+import { plan, logError, selectVersion, setPlan } from "./plan";
 
 const commands: Commands = {
   apply: async (next) => setPlan(next),
-  inspect: (bundle, digest) => loadAlone(bundle, digest).describe().catch(refuse),
+  inspect: (bundle, digest) => loadForInspection(bundle, digest).describe().catch(refuse),
   appliedMigrations: (database) => databaseStore(database).ledger(),
   migrate: (database, migration, sql) => databaseStore(database).migrate(migration, sql).catch(refuse),
   async erase(uid) {
@@ -21,7 +21,7 @@ const commands: Commands = {
     const version = selectVersion(worker);
     if (!version?.handlers.includes("scheduled")) return;
     const run = loadVersion(version).runScheduled(event);
-    waitUntil(run.catch((error) => report(version.name, String(error))));
+    waitUntil(run.catch((error) => logError(version.name, String(error))));
   },
   async tick() {
     if (plan.queues.size > 0) await broker().wake();
@@ -29,7 +29,7 @@ const commands: Commands = {
 };
 
 function refuse(error: unknown): never {
-  // Frames in the modules that wrap the user's code are of no use to that user.
+  // Drop the stack frames of the Host's wrapper modules, which are of no use to the user.
   throw new RuntimeRefusal(messageOf(error).replace(/^Failed to start Worker:\s*|\n\s*at .*takoform:.*/g, ""));
 }
 

@@ -19,8 +19,8 @@ export function databaseStore(uid: string): Remote<DatabaseStore> {
 }
 
 /**
- * One database. workerd holds back each reply until the writes before it are on disk. The ledger is in the object's
- * key-value storage, which shares the SQL's transactions and which no SQL can reach.
+ * One SQLite database. workerd delays each reply until the writes before it are on disk. The ledger of migrations is in
+ * the Durable Object's key-value storage, which shares transactions with SQL but which no SQL can read or change.
  */
 export class DatabaseStore extends DurableObject {
   run(statements: BoundStatement[], ending: "commit" | "rollback"): SqlResult[] {
@@ -77,7 +77,7 @@ export class DatabaseStore extends DurableObject {
     const before = this.#changes();
     const rows = readRows(this.ctx.storage.sql.exec(sql, ...cells));
     const after = this.#changes();
-    // changes() keeps its value through statements that only read.
+    // After a statement that only reads, changes() still gives the count of the last write.
     return { rows, rowsWritten: after.total === before.total ? 0 : after.latest };
   }
 

@@ -1,4 +1,4 @@
-/** An error of Takoform's interfaces, which carry their code as the name. */
+/** An error as Takoform's bindings throw it, with the error code as its `name`. */
 export function failure(code: string, message: string): Error {
   return Object.assign(new Error(message), { name: code });
 }

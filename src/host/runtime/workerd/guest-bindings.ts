@@ -31,31 +31,33 @@ const METHODS: Record<string, readonly string[]> = {
 };
 
 /** The object that a Worker finds under a binding's name. */
-export function project({ name, kind, stub }: Binding): object {
+export function createBinding({ name, kind, stub }: Binding): object {
   const notRun = (): never => {
     throw failure("backend_unavailable", `env.${name}: the local Host stores each ${kind}, but does not run it.`);
   };
   switch (kind) {
     case "ModuleWorker":
-      return projectService(stub as Fetcher);
+      return createServiceBinding(stub as Fetcher);
     case "ActorNamespace":
       return { idFromName: notRun, newUniqueId: notRun, get: notRun } satisfies api.ActorNamespace;
     case "DurableWorkflow":
       return { create: async () => notRun(), get: async () => notRun() } satisfies api.DurableWorkflow;
     default:
-      return Object.fromEntries(METHODS[kind].map((method) => [method, remote(stub, method)]));
+      return Object.fromEntries(METHODS[kind].map((method) => [method, remoteMethod(stub, method)]));
   }
 }
 
-/** A batch's methods. `finish` waits for the calls that the handler did not await, and refuses later ones. */
-export function projectSettlement(stub: object): { methods: Settlement; finish(): Promise<unknown> } {
+/**
+ * The methods of a queue batch. `finish` waits for calls that the handler did not await, and makes later calls fail.
+ */
+export function createBatchMethods(stub: object): { methods: Settlement; finish(): Promise<unknown> } {
   const calls: Promise<unknown>[] = [];
   let finished = false;
   const track =
     (method: keyof Settlement) =>
     async (...args: unknown[]) => {
       if (finished) throw failure("unknown_batch", "The batch's handler has finished.");
-      const call = remote(stub, method)(...args);
+      const call = remoteMethod(stub, method)(...args);
       calls.push(call);
       await call;
     };
@@ -73,7 +75,7 @@ export function projectSettlement(stub: object): { methods: Settlement; finish()
   };
 }
 
-function projectService(stub: Fetcher): api.ModuleWorker {
+function createServiceBinding(stub: Fetcher): api.ModuleWorker {
   return {
     async fetch(input, init) {
       const request = new Request(input, { ...init, redirect: "manual" });
@@ -86,12 +88,12 @@ function projectService(stub: Fetcher): api.ModuleWorker {
   };
 }
 
-function remote(stub: unknown, method: string): Method {
+function remoteMethod(stub: unknown, method: string): Method {
   return async (...args) => {
     try {
       return await (stub as Record<string, Method>)[method](...args.map(transferable));
     } catch (error) {
-      // A new error has the caller's stack instead of the supervisor's.
+      // Throw a new error, so that the stack shows the Worker's call and not the supervisor's code.
       const message = messageOf(error);
       if (error instanceof TypeError || (error as Error).name === "DataCloneError") throw new TypeError(message);
       throw failure(isFailure(error) ? error.name : "backend_unavailable", message);

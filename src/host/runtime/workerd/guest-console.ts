@@ -2,7 +2,7 @@ import name from "takoform:name";
 
 declare function addEventListener(type: "unhandledrejection", listener: (event: { reason: unknown }) => void): void;
 
-/** Starts everything that this isolate prints with its worker's name. */
+/** Prefixes everything that this isolate prints with its worker's name. */
 export function captureConsole(): void {
   for (const level of ["debug", "log", "info", "warn", "error"] as const) {
     const print = console[level].bind(console);

@@ -1,8 +1,9 @@
-// Runs inside each version's isolate, before the user's code, and gives that code Takoform's runtime API.
+// The guest is the wrapper around the user's code. It runs first in each version's isolate, and gives that code
+// Takoform's runtime API.
 import { WorkerEntrypoint } from "cloudflare:workers";
 import type { ExecutionContext, ExportedHandler, QueueBatch, ScheduledEvent } from "../../../../types/worker";
 import type { BundleExports } from "../../runtime-contract";
-import { Binding, project, projectSettlement } from "./guest-bindings";
+import { Binding, createBinding, createBatchMethods } from "./guest-bindings";
 import { captureConsole, logUncaught } from "./guest-console";
 
 const HANDLERS = ["fetch", "scheduled", "queue"] as const;
@@ -14,7 +15,9 @@ export interface GuestEnv {
 
 export type Delivery = Pick<QueueBatch, "batchId" | "queue" | "messages">;
 
-/** What the supervisor calls. A handler's own errors are logged here, where their stack is whole. */
+/**
+ * The guest's methods that the supervisor calls. The guest logs a handler's errors, since only it has their full stack.
+ */
 export interface Guest {
   describe(): BundleExports;
   fetch(request: Request): Promise<Response>;
@@ -25,7 +28,7 @@ export interface Guest {
 
 captureConsole();
 
-export function host(main: Record<string, unknown>): new () => Guest {
+export function createEntrypoint(main: Record<string, unknown>): new () => Guest {
   const handlers = main.default as Required<ExportedHandler>;
   let environment: object | undefined;
 
@@ -56,7 +59,7 @@ export function host(main: Record<string, unknown>): new () => Guest {
     }
 
     async runQueue(delivery: Delivery, settlement: object) {
-      const { methods, finish } = projectSettlement(settlement);
+      const { methods, finish } = createBatchMethods(settlement);
       const succeeded = await succeeds(() => handlers.queue({ ...delivery, ...methods }, ...this.#arguments()));
       await finish();
       return succeeded;
@@ -64,7 +67,10 @@ export function host(main: Record<string, unknown>): new () => Guest {
 
     #arguments(): [object, ExecutionContext] {
       const { vars, bindings } = this.env;
-      environment ??= { ...vars, ...Object.fromEntries(bindings.map((binding) => [binding.name, project(binding)])) };
+      environment ??= {
+        ...vars,
+        ...Object.fromEntries(bindings.map((binding) => [binding.name, createBinding(binding)])),
+      };
       return [environment, { waitUntil: (task) => this.ctx.waitUntil(succeeds(() => task)) }];
     }
   };

@@ -4,9 +4,9 @@ import { checkInteger, checkString } from "./checks";
 import { failure } from "./failure";
 
 /**
- * One resource's keys. All namespaces share one store of miniflare's, as do all buckets, since adding a store would
- * restart workerd. Each resource has a prefix of one fixed length, which fits between Takoform's key limits and the
- * stores' own.
+ * The keys of one KV namespace or bucket. All namespaces share one miniflare store, as do all buckets, since adding a
+ * store would restart workerd. So each resource prefixes its keys. The prefix has a fixed length, short enough that
+ * Takoform's longest key still fits the store's limit.
  */
 export class KeySpace {
   static async of(uid: string, maxKeyBytes: number): Promise<KeySpace> {
@@ -18,18 +18,18 @@ export class KeySpace {
     private readonly maxKeyBytes: number,
   ) {}
 
-  stored(key: string): string {
+  storedKey(key: string): string {
     if (checkString("The key", key) === "" || !this.fits(key)) {
       throw failure("invalid_key", `A key must be 1 to ${this.maxKeyBytes} bytes of UTF-8.`);
     }
     return this.prefix + key;
   }
 
-  visible(stored: string): string {
+  userKey(stored: string): string {
     return stored.slice(this.prefix.length);
   }
 
-  /** The store's options for a page. */
+  /** Turns a Worker's options for `list` into the shared store's. */
   async page({ prefix = "", limit = 100, cursor }: PageOptions): Promise<PageOptions> {
     if (!this.fits(checkString("prefix", prefix))) {
       throw new TypeError(`prefix must be at most ${this.maxKeyBytes} bytes of UTF-8.`);
@@ -41,7 +41,7 @@ export class KeySpace {
     return { ...page, cursor: position };
   }
 
-  /** Adds a checksum to the store's cursor, by which `page` knows it again. */
+  /** Adds a checksum to the store's cursor, so that `page` can refuse a cursor that this resource did not issue. */
   async cursor(position: string): Promise<string> {
     return `${position}.${await fingerprint(this.prefix + position)}`;
   }

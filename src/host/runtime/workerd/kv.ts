@@ -1,6 +1,6 @@
 import { env, WorkerEntrypoint } from "cloudflare:workers";
 import type * as api from "../../../../types/worker";
-import { isPlain, readAll, sized, utf8Length } from "./bytes";
+import { isPlain, readAll, asSizedBytes, utf8Length } from "./bytes";
 import { checkFields, checkInteger, checkString } from "./checks";
 import { failure } from "./failure";
 import { KeySpace } from "./key-space";
@@ -14,14 +14,14 @@ export class EdgeKVNamespace extends WorkerEntrypoint<{ target: string }> implem
   }
 
   async getWithMetadata(key: string): Promise<api.KVEntry | null> {
-    const { value, metadata } = await env.KV.getWithMetadata((await this.#keys()).stored(key), "arrayBuffer");
+    const { value, metadata } = await env.KV.getWithMetadata((await this.#keys()).storedKey(key), "arrayBuffer");
     return value && { value, ...(metadata && { metadata }) };
   }
 
   async put(key: string, value: api.Bytes, options: api.KVPutOptions = {}): Promise<void> {
-    const stored = (await this.#keys()).stored(key);
+    const stored = (await this.#keys()).storedKey(key);
     const { metadata, expirationTtlSeconds } = checkFields("options", options, ["metadata", "expirationTtlSeconds"]);
-    const bytes = sized(value);
+    const bytes = asSizedBytes(value);
     if (!bytes) throw new TypeError("The value must be a string, an ArrayBuffer or a typed array.");
     if (bytes.size > MAX_VALUE_BYTES) throw failure("value_too_large", `A value holds up to ${MAX_VALUE_BYTES} bytes.`);
     if (metadata !== undefined) checkMetadata(metadata);
@@ -30,14 +30,14 @@ export class EdgeKVNamespace extends WorkerEntrypoint<{ target: string }> implem
   }
 
   async delete(key: string): Promise<void> {
-    await env.KV.delete((await this.#keys()).stored(key));
+    await env.KV.delete((await this.#keys()).storedKey(key));
   }
 
   async list(options: api.PageOptions = {}): Promise<api.KVPage> {
     const keys = await this.#keys();
     const page = await env.KV.list(await keys.page(checkFields("options", options, ["prefix", "limit", "cursor"])));
     return {
-      keys: page.keys.map(({ name }) => ({ name: keys.visible(name) })),
+      keys: page.keys.map(({ name }) => ({ name: keys.userKey(name) })),
       listComplete: page.list_complete,
       ...(page.cursor && { cursor: await keys.cursor(page.cursor) }),
     };

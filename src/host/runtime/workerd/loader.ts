@@ -1,9 +1,9 @@
 import { env, exports as entrypoints, Remote, waitUntil, WorkerCode } from "cloudflare:workers";
 import type { LocalArtifact } from "../../../forms/artifact";
 import { COMPATIBILITY_DATE } from "./compatibility";
-import { LocalFile, openFile } from "./host-reads";
+import { LocalFile, openFile } from "./backchannel-client";
 import type { Guest, GuestEnv } from "./guest.workerd";
-import type { Selection } from "./plan";
+import type { SelectedVersion } from "./plan";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -20,8 +20,10 @@ const MODULES: Record<string, ((bytes: ArrayBuffer) => object) | undefined> = {
 
 declare const WebAssembly: { validate(bytes: ArrayBuffer): boolean };
 
-/** A version's own isolate, which starts on first use. Its only powers are the stubs made here. */
-export function loadVersion({ uid, name, bundle, vars, bindings }: Selection): Remote<Guest> {
+/**
+ * A version's own isolate, which starts on first use. The version can reach nothing but the stubs that are made here.
+ */
+export function loadVersion({ uid, name, bundle, vars, bindings }: SelectedVersion): Remote<Guest> {
   if (!bundle) throw new Error("The version has no code.");
   return load(uid, name, bundle, () => {
     const stubs = bindings.map(({ name, kind, target }) => ({
@@ -33,8 +35,8 @@ export function loadVersion({ uid, name, bundle, vars, bindings }: Selection): R
   });
 }
 
-/** A bundle with no bindings and no network. */
-export function loadAlone(bundle: LocalArtifact, digest: string): Remote<Guest> {
+/** Loads a bundle with no bindings and no network, to see what it exports. */
+export function loadForInspection(bundle: LocalArtifact, digest: string): Remote<Guest> {
   return load(digest, "bundle", bundle, () => ({ env: {}, globalOutbound: null }));
 }
 
@@ -42,11 +44,11 @@ function load(
   id: string,
   name: string,
   bundle: LocalArtifact,
-  powers: () => Pick<WorkerCode, "env" | "globalOutbound">,
+  capabilities: () => Pick<WorkerCode, "env" | "globalOutbound">,
 ) {
   const worker = env.LOADER.get(id, () => {
-    const code = codeOf(name, bundle).then((modules) => ({ ...modules, ...powers() }));
-    // Every later request shares this load, so it must finish even if the first one is abandoned.
+    const code = codeOf(name, bundle).then((modules) => ({ ...modules, ...capabilities() }));
+    // Every later request shares this load, so the load must finish even if the first request is abandoned.
     waitUntil(code);
     return code;
   });
@@ -55,9 +57,9 @@ function load(
 
 async function codeOf(name: string, { mainModule, files }: LocalArtifact) {
   const entry = `
-    import { host } from "takoform:guest";
+    import { createEntrypoint } from "takoform:guest";
     import * as main from ${JSON.stringify(`./${mainModule}`)};
-    export default host(main);`;
+    export default createEntrypoint(main);`;
   const modules: WorkerCode["modules"] = {
     ...Object.fromEntries((await Promise.all(files.map(moduleOf))).flat()),
     "takoform:entry": { js: entry },

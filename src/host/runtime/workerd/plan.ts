@@ -15,10 +15,10 @@ export function setPlan(next: RuntimePlan): void {
 }
 
 /** A version, with the name of its worker. */
-export type Selection = RunningVersion & { readonly name: string };
+export type SelectedVersion = RunningVersion & { readonly name: string };
 
-/** Draws one of a worker's deployed versions, by weight. */
-export function selectVersion(uid: string): Selection | undefined {
+/** Picks one of a worker's deployed versions at random, by weight. */
+export function selectVersion(uid: string): SelectedVersion | undefined {
   const worker = plan.workers.get(uid);
   if (!worker) return undefined;
   let draw = Math.random() * worker.versions.reduce((sum, { weight }) => sum + weight, 0);
@@ -26,6 +26,6 @@ export function selectVersion(uid: string): Selection | undefined {
   return version && { ...version, name: worker.name };
 }
 
-export function report(name: string, ...details: unknown[]): void {
+export function logError(name: string, ...details: unknown[]): void {
   console.error(`[${name}]`, ...details);
 }

@@ -103,7 +103,9 @@ declare module "cloudflare:workers" {
     BROKER: DurableObjectNamespace;
   };
 
-  /** Makes a stub of one of the supervisor's entrypoints. Whoever holds it can neither read nor change its props. */
+  /**
+   * Makes a stub of one of the supervisor's entrypoints. A Worker with the stub can neither read nor change its props.
+   */
   const entrypoints: Record<string, ((options: { props: object }) => unknown) | undefined>;
   export { entrypoints as exports };
 

@@ -1,7 +1,7 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
 import type * as api from "../../../../types/worker";
 import { broker } from "./broker";
-import { readAll, sized } from "./bytes";
+import { readAll, asSizedBytes } from "./bytes";
 import { checkDelay, checkFields, checkList } from "./checks";
 import { failure } from "./failure";
 
@@ -25,7 +25,7 @@ export class AtLeastOnceQueue extends WorkerEntrypoint<{ target: string }> imple
 
 async function readMessage(message: Outgoing) {
   const { body, delaySeconds } = checkFields("A message", message, ["body", "delaySeconds"]);
-  const bytes = sized(body);
+  const bytes = asSizedBytes(body);
   if (!bytes) throw failure("invalid_body", "The body must be a string, an ArrayBuffer or a typed array.");
   if (bytes.size > MAX_MESSAGE_BYTES)
     throw failure("message_too_large", `A message holds up to ${MAX_MESSAGE_BYTES} bytes.`);

@@ -1,11 +1,11 @@
 import { env, WorkerEntrypoint } from "cloudflare:workers";
 import { serveAsset } from "./assets";
 import { failure } from "./failure";
-import { withBody } from "./host-reads";
+import { withBody } from "./backchannel-client";
 import { loadVersion } from "./loader";
-import { plan, report, Selection, selectVersion } from "./plan";
+import { plan, logError, SelectedVersion, selectVersion } from "./plan";
 
-/** Requests for endpoints and custom domains. */
+/** Serves requests for endpoints and custom domains. */
 export class Ingress extends WorkerEntrypoint {
   async fetch(request: Request): Promise<Response> {
     const routed = await serveRoute(await withBody(request));
@@ -13,7 +13,7 @@ export class Ingress extends WorkerEntrypoint {
   }
 }
 
-/** Workers' global fetch. This Host's own hostnames resolve nowhere else, so they are served here. */
+/** Serves Workers' global `fetch`. This Host's own hostnames are not in DNS, so requests for them are routed here. */
 export class Outbound extends WorkerEntrypoint {
   async fetch(request: Request): Promise<Response> {
     const routed = await serveRoute(request);
@@ -27,7 +27,7 @@ export class Outbound extends WorkerEntrypoint {
   }
 }
 
-/** A service binding. */
+/** Serves calls through a service binding. */
 export class ModuleWorker extends WorkerEntrypoint<{ target: string }> {
   async fetch(request: Request): Promise<Response> {
     const version = selectVersion(this.ctx.props.target);
@@ -45,7 +45,7 @@ async function serveRoute(request: Request): Promise<Response | undefined> {
   return version ? serveVersion(version, request) : new Response("The Worker has no deployment.\n", { status: 503 });
 }
 
-async function serveVersion(version: Selection, request: Request): Promise<Response> {
+async function serveVersion(version: SelectedVersion, request: Request): Promise<Response> {
   const { assets, handlers } = version;
   const fromAssets = async () => assets && serveAsset(assets, request);
   const fromCode = async () =>
@@ -55,7 +55,7 @@ async function serveVersion(version: Selection, request: Request): Promise<Respo
     const response = await fromCode();
     return (response.status === 404 && (await fromAssets())) || response;
   } catch (error) {
-    report(version.name, String(error));
+    logError(version.name, String(error));
     return new Response("Internal Server Error\n", { status: 500 });
   }
 }

@@ -8,7 +8,7 @@ export interface Outcomes {
   retry(message: QueueMessage, delaySeconds?: number): void;
 }
 
-/** The handler's side of one batch: each message is settled once, and nothing outside the batch can be. */
+/** Lets a queue handler acknowledge or retry the messages of its own batch, each at most once. */
 export class Settlement extends RpcTarget {
   readonly #messages: readonly QueueMessage[];
   readonly #unsettled: Set<QueueMessage>;

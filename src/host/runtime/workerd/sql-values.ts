@@ -57,7 +57,7 @@ function checkCell(cell: Cell): Cell {
   return cell;
 }
 
-/** Newer than the library that this package compiles against. */
+/** workerd has these base64 methods, but the TypeScript library that this package compiles against does not. */
 declare const Uint8Array: {
   new (buffer: ArrayBuffer): { toBase64(): string };
   fromBase64(text: string): { buffer: ArrayBuffer; toBase64(): string };

@@ -9,7 +9,7 @@ export function openFile({ path, source }: LocalFile): Promise<Response> {
   return read(`/file/${encodeURIComponent(source)}`, `The stored copy of ${path}`);
 }
 
-/** A request as its client sent it. */
+/** Puts a forwarded request's body back, by reading the body from the backchannel. */
 export async function withBody(request: Request): Promise<Request> {
   const path = request.headers.get(BODY_HEADER);
   if (path === null) return request;

@@ -2,26 +2,29 @@ import { describeForm, findIdentity } from "../../forms/identity";
 import { sha256 } from "../../forms/json";
 import { FormRef, Grammar, Identity, Lane } from "../../forms/types";
 import { Core } from "../core/core";
-import { Remember } from "../core/replays";
+import { RecordOutcome } from "../core/replays";
 import { Answer } from "../http/api";
 import { Request } from "../http/request";
 import { Refusal } from "../refusal";
 
-const KEY: Grammar = { pattern: /^[!-~]{1,255}$/, rule: "1 to 255 visible ASCII characters" };
+const IDEMPOTENCY_KEY: Grammar = { pattern: /^[!-~]{1,255}$/, rule: "1 to 255 visible ASCII characters" };
 
-/** One FormRef lane of a Host, and what all its routes share. */
-export class Dialect {
+/** What the routes of one FormRef lane share: the core, the lane, and helpers that read the lane's requests. */
+export class LaneContext {
   /** The segments of a path that name a Form. */
   readonly formPath: string;
-  /** v1 resolves references at prepare, lists its Forms, takes no key on observe and has standard services. */
-  readonly stable: boolean;
+  /**
+   * Unlike earlier lanes, v1 resolves references at prepare, lists its Forms, needs no idempotency key on observe, and
+   * has standard services.
+   */
+  readonly isV1: boolean;
 
   constructor(
     readonly core: Core,
     readonly lane: Lane,
   ) {
     this.formPath = lane.family.includes("/") ? ":group/:groupVersion/:kind" : ":group/:kind";
-    this.stable = lane.name === "v1";
+    this.isV1 = lane.name === "v1";
   }
 
   identity(ref: FormRef): Identity {
@@ -46,13 +49,21 @@ export class Dialect {
     return { identity: this.identity({ apiVersion, kind, definitionVersion, schemaDigest }), space };
   }
 
-  /** Acts once for each idempotency key in a space. A repeat must be the same to the byte. */
-  async once(request: Request, space: string, act: (remember: Remember<Answer>) => Promise<Answer>): Promise<Answer> {
-    const key = `${this.lane.name}/${space}/${request.idempotencyKey(KEY)}`;
+  /** Runs `act` once for each idempotency key in a space. A repeated request must match the first byte for byte. */
+  async runOnce(
+    request: Request,
+    space: string,
+    act: (recordOutcome: RecordOutcome<Answer>) => Promise<Answer>,
+  ): Promise<Answer> {
+    const key = `${this.lane.name}/${space}/${request.idempotencyKey(IDEMPOTENCY_KEY)}`;
     const fences = ["If-None-Match", "If-Match", "Takoform-Expected-Generation"].map(
       (name) => request.header(name) ?? "",
     );
     const { pathname, search } = request.url;
-    return this.core.replays.once(key, [request.method, pathname, search, fences, sha256(await request.body())], act);
+    return this.core.replays.runOnce(
+      key,
+      [request.method, pathname, search, fences, sha256(await request.body())],
+      act,
+    );
   }
 }

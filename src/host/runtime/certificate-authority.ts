@@ -12,14 +12,14 @@ const DAY = 86_400_000;
 x509.cryptoProvider.set(webcrypto);
 
 /** The Host's own certificate authority. */
-export class Authority {
+export class CertificateAuthority {
   /** Reads the authority kept in a folder, making it on first use. */
-  static async open(folder: string): Promise<Authority> {
+  static async open(folder: string): Promise<CertificateAuthority> {
     const [file, keyFile] = [join(folder, "ca.pem"), join(folder, "ca-key.pem")];
     if (!existsSync(file) || !existsSync(keyFile)) await createAuthority(file, keyFile);
     const der = createPrivateKey(await readFile(keyFile)).export({ type: "pkcs8", format: "der" });
     const key = await webcrypto.subtle.importKey("pkcs8", der, ALGORITHM, false, ["sign"]);
-    return new Authority(file, new x509.X509Certificate(await readFile(file, "utf8")), key);
+    return new CertificateAuthority(file, new x509.X509Certificate(await readFile(file, "utf8")), key);
   }
 
   private readonly issued = new Map<string, Promise<SecureContext>>();

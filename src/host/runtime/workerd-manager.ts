@@ -6,8 +6,8 @@ import { RuntimeOptions, WorkerdProcess } from "./workerd-process";
 const TICK_MILLISECONDS = 250;
 const RETRY_MILLISECONDS = 2000;
 
-/** Keeps a workerd running with the latest plan, and gives it the time for crons and queues. */
-export class Engine {
+/** Keeps workerd running with the latest plan, and sends it the regular ticks that drive crons and queues. */
+export class WorkerdManager {
   private plan: RuntimePlan = { workers: [], routes: [], crons: [], queues: [] };
   private current?: WorkerdProcess;
   private launching?: Promise<WorkerdProcess>;
@@ -19,10 +19,10 @@ export class Engine {
 
   async start(): Promise<void> {
     await this.workerd();
-    void this.keepTime();
+    void this.tickLoop();
   }
 
-  /** The running workerd. If the last one has ended, this starts another. */
+  /** The running workerd process. Starts a new process if the last one has ended. */
   async workerd(): Promise<WorkerdProcess> {
     if (this.closed) throw new Error("The runtime is closed.");
     if (this.current?.running) return this.current;
@@ -45,7 +45,7 @@ export class Engine {
 
   private async launch(): Promise<WorkerdProcess> {
     if (this.current) this.options.log("[workerd] Starting again.");
-    // Two of them must never have the data open at once.
+    // Stop the old process first: two workerd processes must never have the data open at once.
     await this.current?.stop();
     const workerd = await WorkerdProcess.start(this.options);
     try {
@@ -57,7 +57,7 @@ export class Engine {
     return (this.current = workerd);
   }
 
-  private async keepTime(): Promise<void> {
+  private async tickLoop(): Promise<void> {
     while (!this.closed) {
       const pause = await this.tick().then(
         () => TICK_MILLISECONDS,
