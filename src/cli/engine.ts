@@ -2,7 +2,7 @@ import { execute, ExecuteOptions, Result } from "./execute";
 
 /** Terraform or OpenTofu. */
 export class Engine {
-  /** The one that TERRAFORM_BINARY_NAME names, as for cdktf, or else the first on PATH. */
+  /** Finds the program that TERRAFORM_BINARY_NAME names, as cdktf does, or else terraform or tofu on PATH. */
   static async find(): Promise<Engine> {
     const named = process.env.TERRAFORM_BINARY_NAME;
     const env = { ...process.env, CHECKPOINT_DISABLE: "1", TF_CLI_ARGS: undefined };
@@ -33,7 +33,7 @@ export class Engine {
     await this.output(["init", "-input=false", "-no-color"], options);
   }
 
-  /** What a command prints. It must succeed. */
+  /** Runs a command and returns its stdout. Throws if the command fails. */
   async output(args: string[], options: ExecuteOptions): Promise<string> {
     const { ok, stdout, stderr } = await this.run(args, options);
     if (!ok) throw new Error(`${this.program} ${args[0]} failed:\n${stderr}`);

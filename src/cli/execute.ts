@@ -15,7 +15,8 @@ export type ExecuteOptions = Pick<SpawnOptions, "cwd" | "env" | "shell" | "signa
 export async function execute(command: string, args: string[], options: ExecuteOptions = {}): Promise<Result> {
   const { signal, ...rest } = options;
   signal?.throwIfAborted();
-  // In our own process group it would get the terminal's interrupt too, and a second one makes Terraform lose state.
+  // Give the child its own process group. In ours it would get the terminal's Ctrl-C as well as our interrupt, and a
+  // second interrupt makes Terraform lose state.
   const detached = signal !== undefined && process.platform !== "win32";
   const child = spawn(command, args, { ...rest, detached, stdio: ["ignore", "pipe", "pipe"] });
   const interrupt = () => detached && child.pid && process.kill(-child.pid, "SIGINT");

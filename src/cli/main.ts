@@ -3,7 +3,7 @@ import { EXIT } from "./exit-codes";
 import { messageOf, tell } from "./output";
 import { program } from "./program";
 
-// A reader may leave early, as `head` does.
+// Ignore write errors, since a reader such as `head` may close the pipe early.
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 
 program.parseAsync().catch((error: unknown) => {

@@ -1,12 +1,12 @@
 import { printable } from "../client/errors";
 import { escapeJson } from "../forms/json";
 
-/** What a command was asked for goes to stdout. */
+/** Writes a command's result to stdout. */
 export function print(text: string): void {
   process.stdout.write(`${text}\n`);
 }
 
-/** Progress, logs and errors go to stderr, made safe for a terminal. */
+/** Writes progress, logs or errors to stderr, made safe for a terminal. */
 export function tell(text: string): void {
   process.stderr.write(`${printable(text.replaceAll("\t", "  ").replaceAll("\r\n", "\n"))}\n`);
 }
@@ -16,7 +16,7 @@ export function json(value: unknown): string {
   return escapeJson(JSON.stringify(value, undefined, 2), /[\u007f-\u009f]|\p{Bidi_Control}/gu);
 }
 
-/** Aligns rows in columns. The further lines of a last cell stay under its first. */
+/** Aligns rows in columns. The last cell of a row may have several lines, which stay in that column. */
 export function table(rows: readonly (readonly string[])[]): string {
   const width = (column: number) => Math.max(...rows.map((row) => row[column].length)) + 2;
   const widths = rows[0].slice(0, -1).map((_, column) => width(column));

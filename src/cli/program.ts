@@ -43,7 +43,7 @@ command(program, "status", "show each deployed resource as its Host reports it",
   .addOption(jsonOption())
   .action(async (stacks, flags) => (await import("./commands/status.js")).run(stacks, flags));
 
-withHostOptions(command(program, "inspect", "show a live resource and its import identity", "there is none"))
+withHostOptions(command(program, "inspect", "show a live resource and its import identity", "no such resource exists"))
   .argument("<KIND>", "a Form, such as WorkerEndpoint")
   .argument("<NAME>", "its name on the Host")
   .action(async (kind, name, flags) => (await import("./commands/inspect.js")).run(kind, name, flags));
@@ -66,10 +66,10 @@ command(plugin, "install", "stage the plugin in a folder of plain HCL")
   .argument("[DIR]", "the root module's folder", ".")
   .action(async (folder) => (await import("./commands/plugin-install.js")).run(folder));
 
-/** `negative` says when the command exits with that code. */
-function command(parent: Command, name: string, description: string, negative?: string): Command {
+/** Adds a subcommand whose help lists its exit codes. `problem` says when it exits with EXIT.problemFound. */
+function command(parent: Command, name: string, description: string, problem?: string): Command {
   const codes = ["0 success", `${EXIT.failed} failure`, `${EXIT.usage} wrong usage`];
-  if (negative) codes.push(`${EXIT.negative} ${negative}`);
+  if (problem) codes.push(`${EXIT.problemFound} ${problem}`);
   return parent
     .command(name)
     .description(description)
@@ -102,9 +102,11 @@ function jsonOption(): Option {
   return new Option("--json", "print JSON");
 }
 
-function portOption(usual: number): Option {
-  return new Option("--port <N>", "the port on 127.0.0.1; 0 picks a free one").default(usual).argParser((text) => {
-    if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
-    throw new InvalidArgumentError("Use a number from 0 to 65535.");
-  });
+function portOption(defaultPort: number): Option {
+  return new Option("--port <N>", "the port on 127.0.0.1; 0 picks a free one")
+    .default(defaultPort)
+    .argParser((text) => {
+      if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
+      throw new InvalidArgumentError("Use a number from 0 to 65535.");
+    });
 }

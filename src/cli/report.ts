@@ -21,24 +21,24 @@ export interface Report {
 export function reportOf(resource: Resource): Report {
   const { identity, generation, ready, reason, spec, outputs, conditions, pendingOperation } = resource;
   const domain = text(spec.hostname);
-  const complaint = conditions.find(({ status, message }) => status !== "True" && message)?.message;
+  const conditionMessage = conditions.find(({ status, message }) => status !== "True" && message)?.message;
   return {
-    ...placeOf(resource),
+    ...addressFields(resource),
     generation,
     ready,
     reason,
-    message: resource.failure ?? resource.drift?.detail ?? (ready ? undefined : complaint),
+    message: resource.failure ?? resource.drift?.detail ?? (ready ? undefined : conditionMessage),
     url: text(outputs.url) ?? (domain && `https://${domain}/`),
     traffic: identity.form.role === "deployment" ? (spec.versions as Report["traffic"]) : undefined,
     pendingOperation,
   };
 }
 
-export function placeOf({ identity, name, space, uid }: Address): Omit<Report, "ready" | "reason"> {
+export function addressFields({ identity, name, space, uid }: Address): Omit<Report, "ready" | "reason"> {
   return { kind: identity.form.kind, name, space, lane: identity.lane.name, uid };
 }
 
-/** What there is to say beyond readiness, a line each. */
+/** The lines of a resource's details: its URL, traffic shares, pending Operation and message. */
 export function detailsOf({ url, traffic = [], pendingOperation, message }: Report): string[] {
   const shares = traffic.map(({ workerVersion, weight }) => `${(weight * 100) / TOTAL_WEIGHT}% ${workerVersion}`);
   const pending = pendingOperation && `operation ${pendingOperation} is pending`;

@@ -7,5 +7,5 @@ import { HostFlags } from "../project/connect";
 export async function run(flags: HostFlags & { json?: boolean }): Promise<void> {
   const checks = (await Promise.all([checkMachine(), checkHost(flags)])).flat();
   print(flags.json ? json({ checks }) : table(checks.map(({ status, name, message }) => [status, name, message])));
-  if (checks.some(({ status }) => status === "failed")) process.exitCode = EXIT.negative;
+  if (checks.some(({ status }) => status === "failed")) process.exitCode = EXIT.problemFound;
 }

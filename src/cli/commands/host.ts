@@ -15,7 +15,7 @@ export async function run({ port, data, lane, json }: Flags): Promise<void> {
   const dataDir = data ?? localPath("host");
   const host = await serve({ port, dataDir, lanes: lane ? [lane] : undefined });
   const lines = Object.entries(host.env).map(([name, value]) => `${name}=${value}`);
-  // On one line, so that a reader need not wait for the stream to end.
+  // The JSON is on one line, so that a program can parse it while the Host keeps running.
   print(json ? JSON.stringify({ env: host.env, caFile: host.caFile }) : lines.join("\n"));
   tell(`The local Host is at ${host.endpoint}, with its data in ${dataDir}. Ctrl-C stops it.`);
   tell(`To request a Worker's own URL: curl --proxy ${host.endpoint} --cacert ${shellWord(host.caFile)} URL`);

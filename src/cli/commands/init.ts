@@ -28,7 +28,7 @@ export async function run(folder: string, flags: Flags): Promise<void> {
   print(`Wrote ${Object.keys(files).sort().join(", ")}. Next:\n\n${commands.map((each) => `  ${each}`).join("\n")}`);
 }
 
-/** The folder's name, as both npm and cdktf accept it. */
+/** A project name that both npm and cdktf accept, made from the folder's name. */
 function projectName(folder: string): string {
   const words = basename(resolve(folder))
     .toLowerCase()
@@ -36,7 +36,7 @@ function projectName(folder: string): string {
   return words?.join("-") ?? "app";
 }
 
-/** The file itself if it exists, even as a broken link, or else a file that stands where a folder must be. */
+/** What prevents writing `file`: the file itself, even as a broken link, or a file in place of a parent folder. */
 function obstacleTo(file: string): string | undefined {
   let folder = dirname(file);
   while (!existsSync(folder)) folder = dirname(folder);

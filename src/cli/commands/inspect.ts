@@ -10,7 +10,7 @@ import { json, print, table, tell } from "../output";
 import { ask, connectToProject, HostFlags, servedLanes } from "../project/connect";
 import { detailsOf, Report, reportOf } from "../report";
 
-interface Found extends Report {
+interface InspectReport extends Report {
   readonly spec: Spec;
   readonly outputs: Resource["outputs"];
   readonly importId: string;
@@ -29,7 +29,7 @@ export async function run(kind: string, name: string, flags: HostFlags & { json?
   if (resources.length > 0) return;
   const lanes = lane ? `lane ${lane.name}` : "any lane";
   tell(`${origin} has no ${kind} "${name}" in space "${space}" on ${lanes}. Check the name and the space.`);
-  process.exitCode = EXIT.negative;
+  process.exitCode = EXIT.problemFound;
 }
 
 async function search(client: HostClient, form: Form, space: string, name: string, call: Call): Promise<Resource[]> {
@@ -44,11 +44,11 @@ async function search(client: HostClient, form: Form, space: string, name: strin
   return (await Promise.all(found)).filter((resource) => resource !== undefined);
 }
 
-function describe(resource: Resource): Found {
+function describe(resource: Resource): InspectReport {
   return { ...reportOf(resource), spec: resource.spec, outputs: resource.outputs, importId: formatImportId(resource) };
 }
 
-function render(found: Found): string {
+function render(found: InspectReport): string {
   const { kind, name, space, lane, uid = "", generation = "", ready, reason, spec, importId } = found;
   const rows = [
     ["Space", space],

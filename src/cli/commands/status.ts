@@ -10,7 +10,7 @@ import { loadStacks } from "../project/app";
 import { ask, connect, HostFlags } from "../project/connect";
 import { Stack, takoformProviders } from "../project/stack";
 import { Recorded, recordedResources } from "../project/state";
-import { detailsOf, placeOf, Report, reportOf } from "../report";
+import { addressFields, detailsOf, Report, reportOf } from "../report";
 
 interface StackStatus {
   readonly name: string;
@@ -24,7 +24,7 @@ export async function run(names: string[], flags: HostFlags & { json?: boolean }
     stacks.push(await statusOf(stack, await recordedResources(engine, stack), flags));
   }
   print(flags.json ? json({ stacks }) : stacks.map(render).join("\n\n") || "No stack has a TakoformProvider.");
-  if (stacks.some(({ resources }) => resources.some(({ ready }) => !ready))) process.exitCode = EXIT.negative;
+  if (stacks.some(({ resources }) => resources.some(({ ready }) => !ready))) process.exitCode = EXIT.problemFound;
 }
 
 async function statusOf({ name, config }: Stack, recorded: Recorded[], flags: HostFlags): Promise<StackStatus> {
@@ -47,15 +47,16 @@ async function liveReport(client: HostClient, { form, state }: Recorded, call: C
   const address = addressOf(form, state);
   const wire = client.wire(address.identity.lane);
   const live = await wire.read(address, call);
-  // Before v2, only state knows of an Operation.
+  // Before v2, a resource on the Host does not show its pending Operation, so take the id from state.
   const operation = live?.pendingOperation ? undefined : text(state.pending_operation_id);
   const running = operation && (await wire.poll(address, operation, call)).state === "pending";
   const pending = running ? { pendingOperation: operation } : {};
-  const lost = (reason: string, message?: string) => ({ ...placeOf(address), ready: false, reason, message });
+  const notReady = (reason: string, message?: string) => ({ ...addressFields(address), ready: false, reason, message });
 
-  if (!live && running) return { ...lost("Pending"), ...pending };
-  if (!live) return lost("Missing", "The Host does not have it. Deploy again.");
-  if (address.uid && live.uid !== address.uid) return lost("Replaced", new IncarnationError(address.uid, live).message);
+  if (!live && running) return { ...notReady("Pending"), ...pending };
+  if (!live) return notReady("Missing", "The Host does not have this resource. Deploy again.");
+  if (address.uid && live.uid !== address.uid)
+    return notReady("Replaced", new IncarnationError(address.uid, live).message);
   return { ...reportOf(live), ...pending };
 }
 

@@ -12,7 +12,7 @@ const ADVICE =
   "If dev's own data is in the way, as after an edit to a migration or the removal of a database, run \"takoform dev " +
   '--reset".';
 
-/** Applies a stack. It fails with the engine's diagnostics alone. */
+/** Applies a stack. On failure, the error has Terraform's diagnostics but not its progress output. */
 export async function apply(engine: Engine, refresh: boolean, options: ExecuteOptions): Promise<void> {
   const files = variableFiles().map((file) => `-var-file=${file}`);
   const args = ["apply", "-auto-approve", "-input=false", "-json", `-refresh=${refresh}`, ...files];
@@ -26,7 +26,7 @@ export async function apply(engine: Engine, refresh: boolean, options: ExecuteOp
   throw new Error([...new Set(problems), stderr, ADVICE].filter(Boolean).join("\n\n"));
 }
 
-/** Those that `cdktf deploy` takes from the project's folder. */
+/** The .tfvars files that `cdktf deploy` reads from the project's folder. */
 export function variableFiles(): string[] {
   const files = readdirSync(".").sort();
   const chosen = [/^terraform\.tfvars$/, /\.auto\.tfvars$/].flatMap((name) => files.filter((file) => name.test(file)));

@@ -20,16 +20,18 @@ export interface DeployerOptions {
   readonly signal: AbortSignal;
 }
 
-/** What each step last succeeded with, for one stack. */
-interface Done {
+/**
+ * For one stack, the input of each step when that step last succeeded. A step is skipped while its input is the same.
+ */
+interface StackProgress {
   skipped?: string;
   initialized?: string;
   applied?: string;
 }
 
-/** Deploys the app to the local Host, again and again, doing only the steps whose input has changed. */
+/** Deploys the app to the local Host. Each call repeats only the steps whose input has changed. */
 export class Deployer {
-  private readonly done = new Map<string, Done>();
+  private readonly progress = new Map<string, StackProgress>();
   private readonly env: NodeJS.ProcessEnv;
 
   constructor(private readonly options: DeployerOptions) {
@@ -48,7 +50,7 @@ export class Deployer {
     let changed = false;
     for (const stack of stacks) {
       const input = JSON.stringify([variables, withDependencies(stacks, [stack]).map(({ config }) => config)]);
-      if (this.doneFor(stack).applied === input) continue;
+      if (this.progressOf(stack).applied === input) continue;
       await this.applyStack(stack, input);
       changed = true;
     }
@@ -56,10 +58,12 @@ export class Deployer {
   }
 
   private rewrite(stack: Stack, earlier: readonly Stack[]): Stack {
-    const stray = readdirSync(stack.folder).find((file) => file !== CONFIG_FILE && /\.(tf|tofu)(\.json)?$/.test(file));
-    if (stray) {
+    const otherConfigFile = readdirSync(stack.folder).find(
+      (file) => file !== CONFIG_FILE && /\.(tf|tofu)(\.json)?$/.test(file),
+    );
+    if (otherConfigFile) {
       throw new Error(
-        `${join(stack.folder, stray)} could reach a real backend or Host, and dev can only make ${CONFIG_FILE} safe. ` +
+        `${join(stack.folder, otherConfigFile)} could reach a real backend or Host, and dev can only make ${CONFIG_FILE} safe. ` +
           "Delete it, and have the app not write it when TAKOFORM_DEV is set.",
       );
     }
@@ -67,29 +71,29 @@ export class Deployer {
     labelSecrets(config, this.env, this.options.host.token);
     writeFileSync(join(stack.folder, CONFIG_FILE), JSON.stringify(config, undefined, 2));
 
-    const [done, list] = [this.doneFor(stack), skipped.join(", ")];
-    if (list && list !== done.skipped) tell(`In stack ${stack.name}, dev does not run ${list}.`);
-    done.skipped = list;
+    const [progress, list] = [this.progressOf(stack), skipped.join(", ")];
+    if (list && list !== progress.skipped) tell(`In stack ${stack.name}, dev does not run ${list}.`);
+    progress.skipped = list;
     return { ...stack, config };
   }
 
   private async applyStack(stack: Stack, input: string): Promise<void> {
     const { engine, signal } = this.options;
     const options = { cwd: stack.folder, env: this.env, signal };
-    const done = this.doneFor(stack);
+    const progress = this.progressOf(stack);
     // Nothing else writes to this Host, so state is accurate after an apply that succeeded.
-    const refresh = done.applied === undefined;
-    done.applied = undefined;
+    const refresh = progress.applied === undefined;
+    progress.applied = undefined;
     const settings = JSON.stringify(stack.config.terraform);
-    if (done.initialized !== settings) await engine.init(options);
-    done.initialized = settings;
+    if (progress.initialized !== settings) await engine.init(options);
+    progress.initialized = settings;
     await apply(engine, refresh, options);
-    done.applied = input;
+    progress.applied = input;
   }
 
-  private doneFor({ name }: Stack): Done {
-    const done = this.done.get(name) ?? {};
-    this.done.set(name, done);
-    return done;
+  private progressOf({ name }: Stack): StackProgress {
+    const progress = this.progress.get(name) ?? {};
+    this.progress.set(name, progress);
+    return progress;
   }
 }

@@ -3,7 +3,7 @@ import { Block } from "../project/stack";
 /** A dotted name in an expression, such as `aws_s3_bucket.Logs.arn`. */
 const REFERENCE = /[\w-]+(?:\.[\w-]+)+/g;
 
-/** The parts of a stack that dev does not run, and the values that follow from them. */
+/** The blocks of a stack that dev does not run, and the values that are unavailable as a result. */
 export class LeftOut {
   private readonly addresses: Set<string>;
 
@@ -20,13 +20,13 @@ export class LeftOut {
     this.addresses.add(address);
   }
 
-  /** The first of them that a value refers to. */
+  /** The address of the first left-out block or value that `value` refers to. */
   usedBy(value: unknown): string | undefined {
     const references = JSON.stringify(value).match(REFERENCE) ?? [];
     return references.flatMap(prefixesOf).find((prefix) => this.addresses.has(prefix));
   }
 
-  /** The locals that still have a value. The others are left out too. */
+  /** Returns the locals that refer to nothing left out, and records the other locals as left out. */
   pruneLocals(locals: Block): Block {
     const entries = Object.entries(locals);
     const lost = entries.find(([, value]) => this.usedBy(value));

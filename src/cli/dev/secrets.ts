@@ -2,7 +2,10 @@ import { createHmac } from "node:crypto";
 import { formOf } from "../../forms/catalog";
 import { Config } from "../project/stack";
 
-/** Labels each secret with a keyed hash of its value, so that a new value reaches the Worker with no change of label. */
+/**
+ * Sets each secret's version label to a keyed hash of its value, so that a new value is deployed without the user
+ * having to change the label.
+ */
 export function labelSecrets({ resource }: Config, environment: NodeJS.ProcessEnv, key: string): void {
   for (const version of Object.values(resource?.[formOf("WorkerVersion").terraformType] ?? {})) {
     const names = version.required_sensitive_vars;

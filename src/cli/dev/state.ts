@@ -1,15 +1,18 @@
 import { Block, Config, Stack } from "../project/stack";
 import { LeftOut } from "./left-out";
 
-/** What cdktf names the data source through which one stack reads another, before that one's construct path. */
+/** cdktf names the data source that reads another stack with this prefix, followed by that stack's construct path. */
 const CROSS_STACK = "cross-stack-reference-input-";
 
-/** Where dev keeps a stack's state, from any stack's folder. */
+/** The path of a stack's dev state, relative to the folder of any stack. */
 export function stateFileOf(stack: string): string {
   return `../${stack}/dev.tfstate`;
 }
 
-/** Points a reference between stacks at dev's own state. Any other remote state is a real backend, and gets nothing. */
+/**
+ * Rewrites a reference to another stack so that it reads that stack's dev state. Returns undefined for any other remote
+ * state, which would read a real backend.
+ */
 export function siblingState(
   name: string,
   source: Config,

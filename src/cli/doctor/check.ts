@@ -13,7 +13,7 @@ export const ok = (message: string): Finding => ({ status: "ok", message });
 export const warning = (message: string): Finding => ({ status: "warning", message });
 export const failed = (message: string): Finding => ({ status: "failed", message });
 
-/** Runs a check. An error is a failure. */
+/** Runs a check, and reports a thrown error as a failed check. */
 export async function check(name: string, test: () => Promise<Finding> | Finding): Promise<Check> {
   try {
     return { name, ...(await test()) };

@@ -12,13 +12,13 @@ import { Check, check, failed, failure, Finding, ok, warning } from "./check";
 export async function checkHost(flags: HostFlags): Promise<Check[]> {
   try {
     const client = await connectToProject(flags);
-    return await ask(client, (call) => examine(client, call));
+    return await ask(client, (call) => runChecks(client, call));
   } catch (error) {
     return [failure("endpoint", error)];
   }
 }
 
-async function examine(client: HostClient, call: Call): Promise<Check[]> {
+async function runChecks(client: HostClient, call: Call): Promise<Check[]> {
   const { settings } = client;
   const endpoint = { name: "endpoint", ...ok(settings.origin) };
   let lanes: Lane[];
@@ -51,18 +51,18 @@ async function supportedForms(client: HostClient, lane: Lane): Promise<Identity[
   return identities.filter((_, index) => lacking[index].length === 0);
 }
 
-/** A Host may show what it supports to anyone, so this reads a name in the space. It need not exist. */
+/** Tests the token by reading a resource, which need not exist. A Host may serve its support routes with no token. */
 async function checkToken(client: HostClient, [identity]: Identity[], call: Call): Promise<Finding> {
   const { space, token } = client.settings;
   if (!identity || space === undefined || spaceProblem("", space, identity.lane)) {
-    return warning("Not tried, since that takes a space and a supported Form.");
+    return warning("The token was not tried, since that needs a space and a supported Form.");
   }
   await client.wire(identity.lane).read({ identity, space, name: "takoform-doctor" }, call);
-  return ok(token ? "The Host accepts it" : "None is set, and the Host reads without one");
+  return ok(token ? "The Host accepts the token" : "No token is set, and the Host reads without one");
 }
 
 function checkSpace({ space }: HostSettings, lane: Lane): Finding {
-  if (space === undefined) return warning("None is set. Set TAKOFORM_SPACE, or space on TakoformProvider.");
+  if (space === undefined) return warning("No space is set. Set TAKOFORM_SPACE, or space on TakoformProvider.");
   refuseAny([spaceProblem("The space", space, lane)]);
   return ok(space);
 }

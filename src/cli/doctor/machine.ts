@@ -8,7 +8,7 @@ import { Engine } from "../engine";
 import { MANIFEST } from "../package";
 import { Check, check, failed, failure, Finding, ok, warning } from "./check";
 
-/** Postconditions and import blocks need it. Every OpenTofu is newer. */
+/** Postconditions and import blocks need this version of Terraform. Every OpenTofu release is newer. */
 const OLDEST_ENGINE = "1.5.0";
 
 const MIRROR_REPAIR =
@@ -42,7 +42,9 @@ function checkEngine({ program, product, version }: Engine): Finding {
   return warning(`${found}, but cdktf looks for terraform. Set TERRAFORM_BINARY_NAME=${program}.`);
 }
 
-/** Has the engine install the staged plugin in an empty folder, so every CLI configuration that it reads counts. */
+/**
+ * Runs a real `init` in an empty folder, so that the check covers every CLI configuration file that the engine reads.
+ */
 async function checkPlugin(engine: Engine): Promise<Finding> {
   const cwd = mkdtempSync(join(tmpdir(), "takoform-doctor-"));
   try {
@@ -52,8 +54,10 @@ async function checkPlugin(engine: Engine): Promise<Finding> {
     const env = { ...process.env, TF_DATA_DIR: undefined, TF_WORKSPACE: undefined };
     const result = await engine.run(["init", "-input=false", "-no-color"], { cwd, env });
     if (result.ok) return ok(`${engine.product} finds the staged plugin`);
-    const said = result.stderr.replace(/\s+/g, " ");
-    return failed(`${engine.product} cannot install the staged plugin.\n${MIRROR_REPAIR}\nIt said: ${said}`);
+    const stderr = result.stderr.replace(/\s+/g, " ");
+    return failed(
+      `${engine.product} cannot install the staged plugin.\n${MIRROR_REPAIR}\n${engine.product} said: ${stderr}`,
+    );
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }

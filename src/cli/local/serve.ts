@@ -2,7 +2,7 @@ import { HostOptions, LocalHost, startHost } from "../../host";
 import { startRuntime } from "../../host/runtime";
 import { tell } from "../output";
 
-/** Starts a local Host that tells its Workers' logs, and each address as it begins to answer. */
+/** Starts a local Host that prints its Workers' logs, and each hostname when it starts being served. */
 export async function serve(options: HostOptions): Promise<LocalHost> {
   let host: LocalHost | undefined = undefined;
   let routed: string[] = [];

@@ -7,10 +7,10 @@ export function stopSignal(): AbortSignal {
   const stopper = new AbortController();
   const stop = () => stopper.abort();
   process.on("SIGINT", stop).on("SIGTERM", stop);
-  // Node undoes nohup's ignoring of SIGHUP. What is left to tell by is that nohup takes the output off the terminal.
+  // Node resets nohup's ignoring of SIGHUP. nohup also redirects the output, so stop only if stderr is a terminal.
   process.on("SIGHUP", process.stderr.isTTY ? stop : () => {});
   if (FROM_WHEEL) {
-    // A wrapper that is killed outright passes nothing on.
+    // The Python wrapper cannot forward SIGKILL, so stop when the parent process changes.
     const wrapper = process.ppid;
     setInterval(() => process.ppid === wrapper || stop(), PARENT_CHECK_MS).unref();
   }

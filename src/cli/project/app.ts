@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { execute } from "../execute";
 import { readJsonFile } from "../json-file";
-import { withoutForeignFrames } from "./app-errors";
+import { withoutLibraryFrames } from "./app-errors";
 import { manifestFile, readStacks, selectStacks, Stack } from "./stack";
 
 const PROJECT_FILE = "cdktf.json";
@@ -42,14 +42,14 @@ export async function synthesize(
   mkdirSync(output, { recursive: true });
   const env = { ...process.env, ...settings, CDKTF_OUTDIR: output, CDKTF_CONTEXT_JSON: JSON.stringify(context) };
   const { ok, stdout, stderr } = await execute(app, [], { shell: true, env, signal });
-  if (!ok) throw new Error(`The app (${app}) failed:\n${withoutForeignFrames(`${stdout}\n${stderr}`)}`);
+  if (!ok) throw new Error(`The app (${app}) failed:\n${withoutLibraryFrames(`${stdout}\n${stderr}`)}`);
   if (!existsSync(manifestFile(output))) {
     throw new Error(`The app (${app}) wrote nothing to ${output}. Have it call app.synth(), and give App no outdir.`);
   }
   return readStacks(output);
 }
 
-/** Stacks in the project's own output folder, against which their backends' relative paths are written. */
+/** Loads stacks from the project's usual output folder, since their backends' relative paths depend on that folder. */
 export async function loadStacks(names: readonly string[], { skipSynth }: SynthFlags): Promise<readonly Stack[]> {
   const project = readProject();
   if (skipSynth && !existsSync(manifestFile(project.output))) {

@@ -23,7 +23,7 @@ export interface Config {
 
 export interface Stack {
   readonly name: string;
-  /** Its construct path, by which other stacks refer to it. */
+  /** The stack's construct path, by which other stacks refer to it. */
   readonly path: string;
   readonly dependencies: readonly string[];
   readonly folder: string;
@@ -51,7 +51,7 @@ export function readStacks(outdir: string): Stack[] {
   });
 }
 
-/** The stacks with these names, or all of them for no name. */
+/** The stacks with these names, or all stacks if `names` is empty. */
 export function selectStacks(all: readonly Stack[], names: readonly string[]): readonly Stack[] {
   if (all.length === 0) throw new Error("The app has no stack. Add a TerraformStack to it.");
   const unknown = names.find((name) => !all.some((stack) => stack.name === name));
@@ -61,7 +61,7 @@ export function selectStacks(all: readonly Stack[], names: readonly string[]): r
   return names.length === 0 ? all : all.filter(({ name }) => names.includes(name));
 }
 
-/** The chosen stacks, each after those that it depends on. */
+/** The chosen stacks and their dependencies, with each stack after the stacks that it depends on. */
 export function withDependencies(all: readonly Stack[], chosen: readonly Stack[]): Stack[] {
   const ordered = new Set<Stack>();
   const visit = (stack: Stack) => {

@@ -8,7 +8,7 @@ import { Stack } from "./stack";
 export interface Recorded {
   readonly form: Form;
   readonly state: State;
-  /** That of its provider. */
+  /** The alias of the resource's provider. */
   readonly alias?: string;
 }
 
@@ -16,7 +16,7 @@ interface StateFile {
   readonly resources?: { type: string; provider: string; instances: { attributes: State }[] }[];
 }
 
-/** Reads state through the engine, so from any backend. */
+/** Reads state with `state pull`, which works with any backend. */
 export async function recordedResources(engine: Engine, { folder }: Stack): Promise<Recorded[]> {
   await engine.init({ cwd: folder });
   const pulled = await engine.output(["state", "pull"], { cwd: folder });
