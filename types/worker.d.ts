@@ -8,7 +8,7 @@ export interface PageOptions {
   prefix?: string;
   /** From 1 to 1,000. The default is 100. */
   limit?: number;
-  /** The `cursor` of the page before. */
+  /** The `cursor` of the previous page. */
   cursor?: string;
 }
 
@@ -30,7 +30,9 @@ export interface KVPage {
   cursor?: string;
 }
 
-/** Values of up to 25 MiB under keys of up to 467 bytes (`invalid_key`). A read may lag behind any write. */
+/**
+ * Stores values of up to 25 MiB under keys of up to 467 bytes (else `invalid_key`). A read may lag behind any write.
+ */
 export interface EdgeKVNamespace {
   get(key: string): Promise<ArrayBuffer | null>;
   getWithMetadata(key: string): Promise<KVEntry | null>;
@@ -84,7 +86,7 @@ export interface ObjectBody extends StoredObject {
 
 export interface ObjectPage {
   objects: (StoredObject & { key: string; uploadedAtMillis?: number })[];
-  /** With a delimiter, the distinct beginnings of the keys that contain it. */
+  /** With a delimiter, the distinct prefixes of the keys that contain the delimiter. */
   prefixes?: string[];
   truncated: boolean;
   cursor?: string;
@@ -95,7 +97,9 @@ export interface UploadedPart {
   etag: string;
 }
 
-/** Objects of up to 5 GiB under keys of up to 979 bytes (`invalid_key`). A read sees every finished write. */
+/**
+ * Stores objects of up to 5 GiB under keys of up to 979 bytes (else `invalid_key`). A read sees every finished write.
+ */
 export interface ObjectBucket {
   head(key: string): Promise<ObjectHead | null>;
   /** Fails with `precondition_failed` or `range_not_satisfiable`. */
@@ -120,7 +124,7 @@ export interface ObjectBucket {
   abortMultipartUpload(key: string, uploadId: string): Promise<void>;
 }
 
-/** A BLOB is the object. There are no booleans or bigints. */
+/** A BLOB is written as `{ encoding: "base64", data }`. There are no booleans or bigints. */
 export type SqlValue = null | number | string | { encoding: "base64"; data: string };
 
 export interface SqlStatement {
@@ -152,11 +156,14 @@ export interface SendOptions {
 export interface AtLeastOnceQueue {
   /** Resolves to the message's id, once it is stored. */
   send(body: Bytes, options?: SendOptions): Promise<string>;
-  /** Stores all of 1 to 100 messages (`batch_too_large`), or none. */
+  /** Stores all of the 1 to 100 messages, or none. More than 100 fail with `batch_too_large`. */
   sendBatch(messages: ({ body: Bytes } & SendOptions)[]): Promise<string[]>;
 }
 
-/** Another Worker. The URL's hostname plays no part in routing, and a throw in that Worker is a 500 response. */
+/**
+ * A binding to another Worker. The URL's hostname does not affect routing. If that Worker throws, the response is a
+ * 500.
+ */
 export interface ModuleWorker {
   fetch(request: Request | string, init?: RequestInit): Promise<Response>;
 }

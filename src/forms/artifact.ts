@@ -42,7 +42,7 @@ export function uploadManifest({ kind, mainModule, files }: Artifact): Record<st
   return { ...head, mainModule, modules };
 }
 
-/** The digest of the upload manifest. It identifies the content on every lane. */
+/** The digest of the upload manifest, which identifies an artifact's content on every lane. */
 export function contentDigest(artifact: Artifact): string {
   return `sha256:${sha256(canonicalJson(uploadManifest(artifact)))}`;
 }
@@ -57,7 +57,8 @@ export function publishedManifest(artifact: Artifact, urlOf: (file: ArtifactFile
     sha256: hexOf(file.digest),
     mediaType: file.mediaType,
   }));
-  // In this order of members, it is to the byte what takoserver builds when its operator seeds the files.
+  // Keep the members in this order: the text must match, byte for byte, the manifest that takoserver builds when its
+  // operator seeds the files.
   const manifest = JSON.stringify({ entrypoint: artifact.mainModule, files });
   const size = Buffer.byteLength(manifest);
   if (size <= MAX_MANIFEST_BYTES) return manifest;

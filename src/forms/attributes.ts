@@ -22,7 +22,7 @@ export function toAttributes(
   return Object.fromEntries(entries);
 }
 
-/** The reverse of `toAttributes`. Null is absence. */
+/** The reverse of `toAttributes`. A null attribute is left out of the spec. */
 export function fromAttributes(fields: Fields, attributes: Attributes): Spec {
   const entries = Object.entries(fields).flatMap(([member, field]) => {
     const name = attributeName(member, field);
@@ -52,7 +52,9 @@ function parse(name: string, text: string): unknown {
   }
 }
 
-/** Terraform rewrites every string to Unicode form NFC, and to a Host that would be another space. */
+/**
+ * Refuses a space that is not in Unicode form NFC. Terraform would normalize it, and a Host would see another space.
+ */
 export function normalizationProblem(space: string): string | undefined {
   if (space === space.normalize()) return undefined;
   return `The space ${asciiJson(space)} is not in Unicode form NFC, so Terraform would alter it. Use ${asciiJson(space.normalize())}.`;

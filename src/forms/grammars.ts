@@ -42,7 +42,7 @@ export const HEX_DIGEST: Grammar = { pattern: /^[0-9a-f]{64}$/, rule: "64 lower-
 
 const LOOPBACK = String.raw`http://(?:localhost|127(?:\.\d+){3}|\[::1\])(?::\d+)?`;
 
-/** The only origins for which plain HTTP will do. */
+/** The only origins for which plain HTTP is allowed. */
 export const LOOPBACK_ORIGIN = new RegExp(`^${LOOPBACK}$`);
 
 /** HTTPS, or plain HTTP on loopback, where a local Host keeps its store. */

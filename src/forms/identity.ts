@@ -2,7 +2,7 @@ import { formOf } from "./catalog";
 import { LANES } from "./lanes";
 import { Form, FormRef, Identity, Lane } from "./types";
 
-/** Every exact Form that this build carries. */
+/** Every version of every Form that this build supports, on each lane. */
 export const IDENTITIES: readonly Identity[] = LANES.flatMap((lane) =>
   Object.entries(lane.forms).flatMap(([kind, versions]) =>
     versions.map(([version, digest]) => ({
@@ -37,7 +37,7 @@ export function findIdentity(name: FormRef | string): Identity | undefined {
   return BY_NAME.get(describeForm(name));
 }
 
-/** The identity of exactly this name. It never falls back to another one of the Form. */
+/** The identity with exactly this FormRef or URL. Throws rather than fall back to another version of the Form. */
 export function exactIdentity(form: Form, name: FormRef | string): Identity {
   const identity = findIdentity(name);
   if (identity?.form === form) return identity;

@@ -5,12 +5,12 @@ import { asciiJson, isRecord, parseJson } from "./json";
 import { Form, FormRef, Identity } from "./types";
 import { nameProblem, spaceProblem } from "./validate";
 
-/** What an import id says. Whatever it leaves out comes from the provider. */
+/** The parts of an import id. Any part that the id leaves out comes from the provider's settings. */
 export interface ImportTarget {
   readonly identity?: Identity;
   readonly space?: string;
   readonly name?: string;
-  /** Only beside a v2 identity. */
+  /** Set only together with a v2 identity. */
   readonly uid?: string;
 }
 
@@ -24,7 +24,7 @@ const SYNTAX =
 export function parseImportId(form: Form, id: string): ImportTarget {
   const text = id.trim();
   if (text.length > MAX_LENGTH) refuse(`It is longer than ${MAX_LENGTH} characters.`);
-  // A space may start with a brace too, but a name never ends with one.
+  // A space may start with a brace too, so text that ends in "/NAME" is SPACE/NAME rather than JSON.
   const json = text.startsWith("{") && !/\/[\w.-]+$/.test(text);
   const target = json ? fromJson(form, text) : fromPath(text);
   const lane = target.identity?.lane;

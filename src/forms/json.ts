@@ -35,12 +35,12 @@ export function canonicalJson(value: unknown): string {
   return canonicalize(value) ?? "null";
 }
 
-/** Rewrites the matching characters of JSON text as \u escapes. The text means what it meant. */
+/** Rewrites the matching characters of JSON text as \u escapes. The text still parses to the same value. */
 export function escapeJson(text: string, characters: RegExp): string {
   return text.replace(characters, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** Canonical JSON in ASCII. Terraform rewrites every other string to Unicode form NFC. */
+/** Canonical JSON with non-ASCII characters escaped, since Terraform would rewrite them to Unicode form NFC. */
 export function asciiJson(value: unknown): string {
   return escapeJson(canonicalJson(value), /[\u007f-\uffff]/g);
 }

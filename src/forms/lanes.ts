@@ -142,7 +142,7 @@ const V2: Lane = {
   },
 };
 
-/** In the order that new resources prefer them. */
+/** Every lane, in order of preference for new resources. */
 export const LANES: readonly Lane[] = [V1BETA1, V1, V2, V1ALPHA3];
 
 export function laneOf(name: string): Lane {

@@ -18,8 +18,8 @@ export function fitName(text: string): string {
 }
 
 /**
- * The name of an immutable revision, from its content and its owner. It is the Go provider's derivation, on every
- * lane. `labels` are the versions of its secrets.
+ * The name of an immutable revision, from its content and its owner. On every lane, the name is derived as the Go
+ * provider derives it. `labels` are the version labels of the revision's secrets.
  */
 export function revisionName(form: Form, spec: Spec, owner: string, labels?: object): string {
   return `${form.slug.replace(/^worker-/, "")}-${contentHash(form, spec, labels).slice(0, 12)}-${sha256(owner).slice(0, 12)}`;

@@ -13,8 +13,8 @@ export function inLane(field: Field, lane: Lane): boolean {
 }
 
 /**
- * Rebuilds a spec from the inside out. `change` sees every field, absent ones too, and drops one by returning
- * undefined. Members that are no field, and values of the wrong shape, pass through for validation to find.
+ * Maps every field of a spec, nested fields first. `change` is also called for absent fields, and drops a field by
+ * returning undefined. Unknown members and values of the wrong shape pass through, for validation to report.
  */
 export function mapSpec(fields: Fields, spec: Spec, change: (field: Field, value: unknown) => unknown): Spec {
   const result = { ...spec };
@@ -36,7 +36,9 @@ export function materialize(form: Form, spec: Spec, lane: Lane): Spec {
   });
 }
 
-/** The ids of a WorkerApp's domains follow from this, so its results must not change. */
+/**
+ * Lower-cases a hostname and drops a final dot. A WorkerApp's domain ids derive from the result, so it must not change.
+ */
 export function canonicalHostname(hostname: string): string {
   return hostname.replace(/[A-Z]/g, (letter) => letter.toLowerCase()).replace(/(?<!\.)\.$/, "");
 }
@@ -77,7 +79,7 @@ export function references(form: Form, spec: Spec): Reference[] {
   return referenceValues(form, spec).map(({ kind, value }) => ({ kind, name: value as string }));
 }
 
-/** Writes a spec for a wire, which says how it writes a reference. */
+/** Converts a spec to a wire's format. `encode` writes each reference as that wire expects it. */
 export function toWire(form: Form, spec: Spec, encode: (reference: Reference) => unknown): Spec {
   return mapSpec(form.fields, spec, (field, value) => {
     if (value === undefined) return undefined;
@@ -103,7 +105,7 @@ export function deploymentsNeeded(form: Form, spec: Spec): { worker: string; han
   return services.map(({ resource }) => ({ worker: resource, handler: "fetch" }));
 }
 
-/** The reference, if any, whose target admits one resource of this Form. */
+/** The reference field, if any, whose target may have only one resource of this Form. */
 export function exclusiveReference(form: Form, lane?: Lane): string | undefined {
   return form.appliesMigrations && lane?.oneMigrationApplication ? "database" : form.onePer;
 }

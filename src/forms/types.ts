@@ -24,7 +24,7 @@ export type FieldType =
   | { readonly type: "json" }
   | { readonly type: "set"; readonly grammar: Grammar; readonly max?: number }
   | { readonly type: "object"; readonly fields: Fields }
-  /** Compared as a set, in which the member `key` is unique. */
+  /** A list of objects whose order does not matter. No two entries may have the same value in the member `key`. */
   | {
       readonly type: "list";
       readonly fields: Fields;
@@ -38,13 +38,13 @@ export type Field = FieldType & {
   readonly attribute?: string;
   readonly optional?: boolean;
   readonly default?: unknown;
-  /** Changes in place. Every other field forces a replacement. */
+  /** The field can be updated in place. A change to any other field forces a replacement. */
   readonly mutable?: boolean;
   /** The only lanes that have this field. */
   readonly lanes?: readonly LaneName[];
-  /** Its keys, members or `name`s become properties of the Worker's `env`. */
+  /** The field's keys, entries or entries' `name`s become properties of the Worker's `env`. */
   readonly environment?: boolean;
-  /** The Binding contract that a Host must support to take entries here. */
+  /** The Binding contract that a Host must support to accept entries in this field. */
   readonly binding?: string;
 };
 
@@ -54,24 +54,26 @@ export type ArtifactKind = "WorkerBundle" | "StaticAssetBundle" | "MigrationBund
 
 export interface Form {
   readonly kind: string;
-  /** Lower-case words joined by hyphens. Derived names start with it. */
+  /** Lower-case words joined by hyphens, with which derived names start. */
   readonly slug: string;
   readonly terraformType: string;
   readonly role: "identity" | "revision" | "deployment" | "attachment";
   readonly fields: Fields;
-  /** Deleting it destroys users' data. */
+  /** Deleting such a resource destroys users' data. */
   readonly holdsData?: boolean;
-  /** Its spec addresses files of this kind. */
+  /** The kind of artifact that the spec points to. */
   readonly artifact?: ArtifactKind;
-  /** Every version that the worker's deployment weights must have this handler. */
+  /** The handler that every version in the worker's deployment must have. */
   readonly needsHandler?: string;
-  /** The Host assigns it a `hostname` and a `url`. */
+  /** The Host assigns the resource a `hostname` and a `url`. */
   readonly assignsAddress?: boolean;
-  /** The target of this reference admits one resource of this Form. */
+  /** The reference field whose target may have only one resource of this Form, as a worker has one deployment. */
   readonly onePer?: string;
-  /** It records applied migrations. Nothing refers to it, so a change is a delete and a create under one name. */
+  /**
+   * The resource applies migrations. Nothing refers to it, so a change is a delete and a create under the same name.
+   */
   readonly appliesMigrations?: boolean;
-  /** The members of v2's `observed` that together prove it ready. */
+  /** The members of v2's `observed` that together show that the resource is ready. */
   readonly evidence: readonly string[];
 }
 
@@ -105,23 +107,23 @@ export interface Lane {
   readonly artifacts: ArtifactRules;
   /** A WorkerVersion may serve assets with no code. */
   readonly codelessVersions: boolean;
-  /** A database admits one live SQLiteMigrationApplication. */
+  /** A database may have only one SQLiteMigrationApplication at a time. */
   readonly oneMigrationApplication: boolean;
   /** A request can carry the values of secrets. */
   readonly carriesSecrets: boolean;
   /** `/forms` lists what is available in a space. */
   readonly listsForms: boolean;
-  /** By kind, each carried `[version, digest]`. New resources take the first. */
+  /** The supported `[version, digest]` pairs of each kind. New resources take the first pair. */
   readonly forms: Readonly<Record<string, readonly (readonly [string, string?])[]>>;
 }
 
-/** One exact Form on one lane. There is one object for each, so they compare with `===`. */
+/** One version of one Form on one lane. Each identity is a single object, so identities compare with `===`. */
 export interface Identity {
   readonly form: Form;
   readonly lane: Lane;
   readonly version: string;
-  /** Its name on the FormRef wire. */
+  /** The Form's name on the FormRef wire. */
   readonly ref?: FormRef;
-  /** Its name on the v2 wire. */
+  /** The Form's name on the v2 wire. */
   readonly url?: string;
 }

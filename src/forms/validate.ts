@@ -7,9 +7,9 @@ import { inLane, sameValue } from "./spec";
 import { Field, Fields, Form, Grammar, Lane, Spec } from "./types";
 
 export interface ValidationOptions {
-  /** Without a lane, only what every lane refuses is a problem. */
+  /** Without a lane, a value is a problem only if every lane refuses it. */
   readonly lane?: Lane;
-  /** Recognises the values that are not known yet. They pass. */
+  /** Tells whether a value is not known yet, as a token is. Unknown values pass validation. */
   readonly isUnknown?: (value: unknown) => boolean;
 }
 
@@ -17,16 +17,16 @@ export type Problem = string | undefined;
 
 const JSON_LIMITS = { depth: 8, members: 64, characters: 8192 };
 
-/** Everything that is wrong with a spec, one sentence or two for each. */
+/** Lists everything that is wrong with a spec, as one message for each problem. */
 export function specProblems(form: Form, spec: Spec, options: ValidationOptions = {}): string[] {
-  const checker = new Checker(options.lane, options.isUnknown ?? (() => false));
-  const problems = present(checker.members("", form.fields, spec));
-  return problems.length > 0 ? problems : present(checker.across(form, spec));
+  const checker = new SpecChecker(options.lane, options.isUnknown ?? (() => false));
+  const problems = definedOnly(checker.members("", form.fields, spec));
+  return problems.length > 0 ? problems : definedOnly(checker.crossFieldProblems(form, spec));
 }
 
 /** Throws one error that lists every problem, if there is any. */
 export function refuseAny(problems: readonly Problem[]): void {
-  const found = present(problems);
+  const found = definedOnly(problems);
   if (found.length > 0) throw new Error(found.join("\n"));
 }
 
@@ -43,7 +43,7 @@ function laneProblem(label: string, value: unknown, lane: Lane | undefined, pick
   return problems.every(Boolean) ? problems[0] : undefined;
 }
 
-function present(problems: readonly Problem[]): string[] {
+function definedOnly(problems: readonly Problem[]): string[] {
   return problems.filter((problem) => problem !== undefined);
 }
 
@@ -51,22 +51,22 @@ function repeated(values: unknown[]): unknown[] {
   return [...new Set(values.filter((value, index) => values.indexOf(value) !== index))];
 }
 
-class Checker {
+class SpecChecker {
   constructor(
     private readonly lane: Lane | undefined,
     private readonly isUnknown: (value: unknown) => boolean,
   ) {}
 
   members(prefix: string, fields: Fields, spec: Spec): Problem[] {
-    const strangers = Object.keys(spec).filter((name) => !Object.hasOwn(fields, name));
+    const unknownNames = Object.keys(spec).filter((name) => !Object.hasOwn(fields, name));
     return [
-      ...strangers.map((name) => `${prefix}${name} is not a field. Remove it.`),
+      ...unknownNames.map((name) => `${prefix}${name} is not a field. Remove it.`),
       ...Object.entries(fields).flatMap(([name, field]) => this.member(prefix + name, field, spec[name])),
     ];
   }
 
   /** The rules that span fields. */
-  across(form: Form, spec: Spec): Problem[] {
+  crossFieldProblems(form: Form, spec: Spec): Problem[] {
     const names = Object.entries(form.fields).flatMap(([name, field]) =>
       field.environment ? this.keys(spec[name]) : [],
     );
@@ -176,8 +176,8 @@ class Checker {
   }
 
   private code(spec: Spec, environment: unknown[]): Problem {
-    const idle = Array.isArray(spec.handlers) && spec.handlers.length === 0;
-    if (this.lane && !this.lane.codelessVersions && (idle || spec.bundle === undefined)) {
+    const noHandlers = Array.isArray(spec.handlers) && spec.handlers.length === 0;
+    if (this.lane && !this.lane.codelessVersions && (noHandlers || spec.bundle === undefined)) {
       return `Lane ${this.lane.name} needs a bundle and at least one of handlers. Add them.`;
     }
     const assets = spec.assets as Spec | undefined;
@@ -186,7 +186,7 @@ class Checker {
     if (this.lane?.codelessVersions && assets?.runWorkerFirst === true && lacksFetch) {
       return "assets.runWorkerFirst needs the fetch handler. Add it, or serve the assets first.";
     }
-    if (spec.bundle !== undefined || (assets && assets.runWorkerFirst !== true && idle && !environment.length))
+    if (spec.bundle !== undefined || (assets && assets.runWorkerFirst !== true && noHandlers && !environment.length))
       return undefined;
     return "bundle is required, unless the version only serves assets: no handlers, vars, secrets or bindings.";
   }
