@@ -7,12 +7,13 @@ import typescript from "typescript-eslint";
 const MAY_IMPORT = {
   forms: [],
   machine: [],
+  migrations: ["forms"],
   client: ["forms"],
-  lifecycle: ["forms", "client", "staging"],
+  lifecycle: ["forms", "migrations", "client", "staging"],
   plugin: ["forms", "machine", "client", "lifecycle"],
   staging: ["forms"],
-  constructs: ["forms", "machine", "staging"],
-  host: ["forms", "machine"],
+  constructs: ["forms", "machine", "migrations", "staging"],
+  host: ["forms", "machine", "migrations"],
   cli: ["forms", "machine", "client", "lifecycle", "host", "staging"],
 };
 

@@ -1,8 +1,8 @@
 import { DurableObject, env, Remote } from "cloudflare:workers";
 import type { SqlResult } from "../../../../types/worker";
+import { splitStatements, Statement } from "../../../migrations/statements";
 import type { Migration } from "../../runtime-contract";
 import { messageOf } from "./failure";
-import { splitStatements, Statement } from "./sql-text";
 import { Cell, checkLimit, jsonLength, MAX_RESULT_BYTES, readRows } from "./sql-values";
 
 export interface BoundStatement {

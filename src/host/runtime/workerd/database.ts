@@ -1,10 +1,11 @@
 import { WorkerEntrypoint } from "cloudflare:workers";
 import type * as api from "../../../../types/worker";
+import { splitStatements } from "../../../migrations/statements";
 import { utf8Length } from "./bytes";
 import { checkFields, checkList, checkString } from "./checks";
 import { BoundStatement, databaseStore } from "./database-store";
 import { failure, isFailure, messageOf } from "./failure";
-import { bindIntegers, splitStatements } from "./sql-text";
+import { bindIntegers } from "./sql-text";
 import { checkLimit, toCell } from "./sql-values";
 
 /** SQLite tells statements apart by their first word. These can change neither the schema nor a transaction. */
