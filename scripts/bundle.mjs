@@ -1,6 +1,6 @@
 // Builds what jsii does not: the single-file Terraform plugin, and the code that the local Host runs inside workerd.
 // With --transpile it also writes the rest of lib/, unchecked, for a quick edit-and-test loop.
-import { cpSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { licenceNotices } from "./notices.mjs";
 
@@ -26,7 +26,7 @@ const plugin = { bundle: true, platform: "node", target: "node20", minify: true,
 const { metafile } = await build({
   ...plugin,
   metafile: true,
-  entryPoints: { main: "src/plugin/main.ts", undici: "src/plugin/undici.ts" },
+  entryPoints: { main: "src/plugin/main.ts", undici: "src/plugin/undici.ts", sqlite: "node-sqlite3-wasm" },
   outdir: "lib/plugin-bundle",
   outExtension: { ".js": ".cjs" },
   mainFields: ["module", "main"],
@@ -36,7 +36,18 @@ const { metafile } = await build({
       name: "undici-apart",
       setup: (bundler) => bundler.onResolve({ filter: /^undici$/ }, () => ({ path: "./undici.cjs", external: true })),
     },
+    {
+      // SQLite is loaded only to judge a pending migration that drops a table.
+      name: "sqlite-apart",
+      setup: (bundler) =>
+        bundler.onResolve({ filter: /^node-sqlite3-wasm$/ }, ({ kind }) =>
+          kind === "entry-point" ? undefined : { path: "./sqlite.cjs", external: true },
+        ),
+    },
   ],
 });
 writeFileSync("lib/plugin-bundle/LICENSES.txt", licenceNotices(metafile));
+// sqlite.cjs reads the Wasm file from its own folder.
+const wasm = "node-sqlite3-wasm.wasm";
+writeFileSync(`lib/plugin-bundle/${wasm}`, readFileSync(`node_modules/node-sqlite3-wasm/dist/${wasm}`));
 cpSync("src/plugin/launch", "lib/plugin-bundle", { recursive: true });
