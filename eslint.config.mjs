@@ -9,7 +9,7 @@ const MAY_IMPORT = {
   machine: [],
   migrations: ["forms"],
   client: ["forms"],
-  lifecycle: ["forms", "migrations", "client", "staging"],
+  lifecycle: ["forms", "machine", "migrations", "client", "staging"],
   plugin: ["forms", "machine", "client", "lifecycle"],
   staging: ["forms"],
   constructs: ["forms", "machine", "migrations", "staging"],
@@ -43,6 +43,17 @@ const layers = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
   };
 });
 
+const prefetcherStaysApart = {
+  files: ["src/**"],
+  ignores: ["src/plugin/**"],
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      { patterns: [{ regex: "/prefetch/", message: "Only the plugin may know of the prefetcher." }] },
+    ],
+  },
+};
+
 const noImportCircles = {
   files: ["src/**/*.ts"],
   plugins: { "import-x": importX },
@@ -65,5 +76,6 @@ export default typescript.config(
   { files: ["**/*.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   { files: ["test/**"], languageOptions: { globals: globals.jest } },
   ...layers,
+  prefetcherStaysApart,
   noImportCircles,
 );

@@ -16,6 +16,7 @@ export * from "./constructs/forms/actor-namespace";
 export * from "./constructs/forms/artifact-props";
 export * from "./constructs/forms/at-least-once-queue";
 export * from "./constructs/forms/bindings";
+export * from "./constructs/forms/database-reference";
 export * from "./constructs/forms/durable-workflow";
 export * from "./constructs/forms/edge-kv-namespace";
 export * from "./constructs/forms/module-worker";

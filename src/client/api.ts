@@ -31,10 +31,10 @@ export class Api {
       // A gateway's own error page.
     }
     const facts = this.readError(json, reply);
-    throw facts ? new HostError(facts) : this.transport.foreign(request, reply);
+    throw facts ? new HostError(facts) : this.transport.unrecognized(request, reply);
   }
 
-  /** Sends the identical request until it succeeds, is refused, or the fault outlasts our patience. */
+  /** Sends the identical request until it succeeds, is refused, or the retries run out. */
   call(request: Request, signal: AbortSignal, until?: number): Promise<Answer> {
     return this.transport.retrier.run(() => this.once(request, signal), signal, until);
   }

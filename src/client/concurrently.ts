@@ -1,10 +1,6 @@
 import pLimit from "p-limit";
-import { CONNECTIONS } from "./connections";
 
-/** Reading ahead leaves some connections for the requests that Terraform is waiting on. */
-export const READS_AT_ONCE = CONNECTIONS - 10;
-
-/** These share the uplink, and each has a time limit. */
+/** Uploads share the uplink and each has a time limit, so only this many run at once. */
 export const UPLOADS_AT_ONCE = 40;
 
 /** Runs a task for each item under a shared limit, and starts no more once one has failed. */

@@ -1,13 +1,13 @@
 import { escapeJson } from "../forms/json";
 import { Lane } from "../forms/types";
-import type { Resource } from "./types";
+import { Resource } from "./types";
 
 /** What a refusal means, under one name for every lane. */
 export type Refusal =
   "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "unsure" | "other";
 
 const CODES: Record<string, readonly [Refusal, string]> = {
-  unauthenticated: ["denied", "Set TAKOFORM_TOKEN to a token that this Host accepts."],
+  unauthenticated: ["denied", "Set TAKOFORM_TOKEN, or the provider's own token, to one that this Host accepts."],
   permission_denied: ["denied", "Use a token that may act in this space, or ask the Host's operator for access."],
   policy_denied: ["other", "Ask the Host's operator about its policy."],
   invalid_argument: ["invalid", "Correct what the Host names, and deploy again."],
@@ -56,10 +56,10 @@ export interface HostErrorFacts {
   readonly requestId?: string;
   readonly operation?: string;
   /** The same request may succeed later, and may already have been acted on. */
-  readonly passing?: boolean;
+  readonly retryable?: boolean;
 }
 
-/** A Host said no, in the protocol's own words. */
+/** A refusal from a Host, read from the protocol's error document. */
 export class HostError extends Error {
   readonly refusal: Refusal;
 
@@ -85,8 +85,8 @@ export class HostError extends Error {
 /** Whether the Host's answer shows that neither this request, nor an earlier send of it, made anything. */
 export function isFinalRefusal(error: unknown): error is HostError {
   if (!(error instanceof HostError) || isRefusal(error, "denied", "unsure")) return false;
-  const { passing, status = 0 } = (error as HostError).facts;
-  return !passing && status < 500;
+  const { retryable, status = 0 } = (error as HostError).facts;
+  return !retryable && status < 500;
 }
 
 export function isRefusal(error: unknown, ...refusals: Refusal[]): error is HostError {
@@ -97,7 +97,7 @@ export function isRefusal(error: unknown, ...refusals: Refusal[]): error is Host
 export class ConnectionError extends Error {
   constructor(
     message: string,
-    readonly passing: boolean,
+    readonly retryable: boolean,
     readonly status?: number,
   ) {
     super(message);

@@ -1,12 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { FORMS } from "../forms/catalog";
 import { defaultIdentity } from "../forms/identity";
 import { LANES } from "../forms/lanes";
 import { Form, Identity, Lane } from "../forms/types";
-import { Commons } from "./commons";
+import { CommandCache } from "./command-cache";
 import { ConnectionError, notServed, printable } from "./errors";
 import { FormRefWire } from "./formref/wire";
-import { unattended } from "./memo";
 import { Timing, TIMING } from "./retry";
 import { HostSettings } from "./settings";
 import { Transport } from "./transport";
@@ -17,6 +15,9 @@ import { pollPause } from "./wait";
 
 /** The most of one line that a message shows. */
 const LONGEST_LINE = 2000;
+
+/** Puts a layer around a lane's wire. `signal` aborts when the client is stopped. */
+export type WireWrapper = (wire: Wire, lane: Lane, signal: AbortSignal) => Wire;
 
 /** One Host, for at most one command. It makes no request until it is asked something. */
 export class HostClient {
@@ -29,7 +30,8 @@ export class HostClient {
   constructor(
     readonly settings: HostSettings,
     private readonly timing: Timing = TIMING,
-    private readonly commons = new Commons(),
+    private readonly cache = new CommandCache(),
+    private readonly wrap: WireWrapper = (wire) => wire,
   ) {
     setMaxListeners(0, this.signal);
     this.hide(settings.token);
@@ -41,19 +43,23 @@ export class HostClient {
   }
 
   wire(lane: Lane): Wire {
-    const wire = this.wires.get(lane) ?? this.createWire(lane);
+    const wire = this.wires.get(lane) ?? this.wrap(this.createWire(lane), lane, this.signal);
     this.wires.set(lane, wire);
     return wire;
   }
 
-  /** The identity that a new resource takes: on the pinned lane, or else on the first that the Host serves. */
-  async identityFor(form: Form): Promise<Identity> {
-    const lane = await (this.chosen ??= this.chooseLane());
+  wireOf({ identity }: Pick<Address, "identity">): Wire {
+    return this.wire(identity.lane);
+  }
+
+  /** A Form's identity on the given lane, or else on the pinned one, or else on the first that the Host serves. */
+  async identityFor(form: Form, given?: Lane): Promise<Identity> {
+    const lane = given ?? (await (this.chosen ??= this.chooseLane()));
     const identity = defaultIdentity(form, lane);
     if (identity) return identity;
     const others = LANES.filter((each) => defaultIdentity(form, each)).map((each) => each.name);
     throw new Error(
-      `Lane ${lane.name} has no ${form.kind}. Set hostApi on TakoformProvider to ${others.join(" or ")}.`,
+      `Lane ${lane.name} has no ${form.kind}. Deploy it, and its worker, with hostApi set to ${others.join(" or ")}.`,
     );
   }
 
@@ -64,7 +70,7 @@ export class HostClient {
       const { operation, retryAfterMs, uid = address.uid } = progress;
       try {
         await pollPause(this.timing, attempt, call.signal, retryAfterMs);
-        progress = await this.wire(address.identity.lane).poll({ ...address, uid }, operation, call);
+        progress = await this.wireOf(address).poll({ ...address, uid }, operation, call);
       } catch (cause) {
         return { ...progress, cause };
       }
@@ -85,7 +91,7 @@ export class HostClient {
     return printable([...this.hidden].reduce((rest, secret) => rest.replaceAll(secret, "(hidden)"), text));
   }
 
-  /** The same for an error, with long lines cut. That comes last, since half a secret can no longer be found. */
+  /** `safeText` for an error, with long lines cut. Cutting comes last, since half a secret could not be found. */
   safeMessage(message: string): string {
     const cut = (line: string) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line);
     return this.safeText(message).split("\n").map(cut).join("\n");
@@ -96,16 +102,14 @@ export class HostClient {
     this.stopper.abort(new Error("The deploy was interrupted. Deploy again to go on."));
   }
 
-  /** The same, and ends even the requests that still wait for a connection. */
+  /** Abandons every request and cuts the connections, which also ends the requests that still wait for one. */
   async stop(): Promise<void> {
     this.abandon();
-    await this.commons.connections.cut();
+    await this.cache.connections.cut();
   }
 
   private async chooseLane(): Promise<Lane> {
     const [first, ...others] = this.settings.lane ? [this.settings.lane] : LANES;
-    // What the Host supports is the next question, so ask it now.
-    void unattended(this.wire(first).lacks(defaultIdentity(FORMS[0], first)!, {}));
     const refusal = await this.wire(first).refusal();
     if (!refusal) return first;
     if (others.length === 0) throw notServed(first, refusal);
@@ -128,7 +132,7 @@ export class HostClient {
 
   private transportTo(origin: string): Transport {
     const token = origin === this.settings.origin ? this.settings.token : undefined;
-    const transport = this.transports.get(origin) ?? new Transport(origin, this.timing, this.commons, token);
+    const transport = this.transports.get(origin) ?? new Transport(origin, this.timing, this.cache, token);
     this.transports.set(origin, transport);
     return transport;
   }

@@ -8,9 +8,9 @@ export interface Timing {
   /** The first pause between attempts or polls. Each later one may be twice as long. */
   readonly firstPause: number;
   readonly longestPause: number;
-  /** How long a passing fault may last. */
+  /** How long a retryable fault may last. */
   readonly patience: number;
-  /** The same, for a Host that has not answered at all yet. */
+  /** How long a fault may last while the Host has not answered at all yet. */
   readonly firstContact: number;
 }
 
@@ -27,7 +27,7 @@ export function backoff(timing: Timing, attempt: number): number {
   return Math.random() * Math.min(timing.longestPause, timing.firstPause * 2 ** attempt);
 }
 
-/** Retries passing faults. One serves all requests to a server, so that they back off and give up together. */
+/** Retries retryable faults. One Retrier serves all requests to a server, so that they back off and give up together. */
 export class Retrier {
   private contacted = false;
   private failingSince = Infinity;
@@ -52,7 +52,7 @@ export class Retrier {
         this.failingSince = Infinity;
         return result;
       } catch (error) {
-        if (!isPassing(error)) {
+        if (!isRetryable(error)) {
           // A refusal shows, as well as a success does, that the server is back.
           if (error instanceof HostError) this.failingSince = Infinity;
           throw error;
@@ -68,6 +68,8 @@ export class Retrier {
   }
 }
 
-function isPassing(error: unknown): boolean {
-  return error instanceof HostError ? error.facts.passing === true : error instanceof ConnectionError && error.passing;
+function isRetryable(error: unknown): boolean {
+  return error instanceof HostError
+    ? error.facts.retryable === true
+    : error instanceof ConnectionError && error.retryable;
 }

@@ -7,6 +7,10 @@ export interface HostOptions {
   readonly endpoint?: string;
   readonly space?: string;
   readonly token?: string;
+  /** The environment variable that holds this Host's token. */
+  readonly tokenFromEnv?: string;
+  /** The provider has a `token` prop, which synth saved on another machine. */
+  readonly tokenMissing?: boolean;
   readonly hostApi?: string;
   readonly artifactStore?: string;
   readonly artifactPublicUrl?: string;
@@ -28,7 +32,8 @@ export interface HostSettings {
   readonly store?: StoreSettings;
 }
 
-type Environment = Readonly<Record<string, string | undefined>>;
+export type Environment = Readonly<Record<string, string | undefined>>;
+type Variable = (name: string) => string | undefined;
 
 export function resolveSettings(options: HostOptions, environment: Environment): HostSettings {
   // Trimmed, since a file of settings saved with CRLF leaves a carriage return on each value.
@@ -43,7 +48,7 @@ export function resolveSettings(options: HostOptions, environment: Environment):
   const url = secureUrl("The endpoint", endpoint);
   if (url.pathname !== "/")
     throw new Error(`The endpoint has the path ${show(url.pathname)}. Use ${url.origin} alone.`);
-  const token = options.token?.trim() || variable("TAKOFORM_TOKEN");
+  const token = options.token?.trim() || environmentToken(options, url.origin, variable);
   if (token && !/^[!-~]+$/.test(token)) {
     throw new Error("The token holds white space or a character outside ASCII. Copy it again.");
   }
@@ -57,10 +62,22 @@ export function resolveSettings(options: HostOptions, environment: Environment):
   };
 }
 
-function storeSettings(
-  options: HostOptions,
-  variable: (name: string) => string | undefined,
-): StoreSettings | undefined {
+/** TAKOFORM_TOKEN belongs to the Host in TAKOFORM_ENDPOINT, and is never sent to a Host that has a token of its own. */
+function environmentToken(options: HostOptions, origin: string, variable: Variable): string | undefined {
+  const { tokenFromEnv, tokenMissing } = options;
+  const token = variable(tokenFromEnv ?? "TAKOFORM_TOKEN");
+  if (tokenFromEnv && !token) throw new Error(`The token for ${origin} is missing. Set ${tokenFromEnv}.`);
+  const tokensHost = variable("TAKOFORM_ENDPOINT");
+  const forThisHost = tokensHost ? URL.parse(tokensHost)?.origin === origin : !tokenMissing;
+  if (tokenFromEnv || forThisHost || !(token || tokenMissing)) return token;
+  throw new Error(
+    `There is no token for ${origin}. ${tokenMissing ? "The provider's token prop stays on the machine that ran synth. " : ""}` +
+      "TAKOFORM_TOKEN is only sent to the Host in TAKOFORM_ENDPOINT, which is not this one.\n" +
+      `Name this Host's own variable in tokenFromEnv on TakoformProvider, or set TAKOFORM_ENDPOINT to ${origin}.`,
+  );
+}
+
+function storeSettings(options: HostOptions, variable: Variable): StoreSettings | undefined {
   const base = (label: string, text?: string) => text && baseUrlOf(label, text);
   const url = base("The artifact store", options.artifactStore ?? variable("TAKOFORM_ARTIFACT_STORE"));
   const publicUrl =

@@ -1,6 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { Dispatcher } from "undici";
-import { Commons } from "./commons";
+import { CommandCache } from "./command-cache";
 import { ConnectionError, ProtocolError } from "./errors";
 import { Retrier, Timing } from "./retry";
 
@@ -8,7 +8,7 @@ export const MAX_REPLY_BYTES = 8 * 1024 * 1024;
 
 /** The slowest that one upload may go before it counts as hung. */
 const BYTES_PER_MILLISECOND = 4;
-const PASSING_STATUSES = [408, 429, 500, 502, 503, 504];
+const RETRYABLE_STATUSES = [408, 429, 500, 502, 503, 504];
 
 export interface Request {
   readonly method: "GET" | "HEAD" | "POST" | "PUT" | "DELETE";
@@ -33,7 +33,7 @@ export class Transport {
   constructor(
     readonly origin: string,
     private readonly timing: Timing,
-    private readonly commons: Commons,
+    private readonly cache: CommandCache,
     private readonly token?: string,
   ) {
     this.retrier = new Retrier(timing);
@@ -42,7 +42,7 @@ export class Transport {
   /** Makes one attempt. Any status is a reply. */
   async send(request: Request, signal: AbortSignal): Promise<Reply> {
     signal.throwIfAborted();
-    const dispatcher = this.commons.connections.to(this.origin);
+    const dispatcher = this.cache.connections.to(this.origin);
     const limit =
       this.timing.attempt + (typeof request.body === "object" ? request.body.size / BYTES_PER_MILLISECOND : 0);
     const attempt = new AbortController();
@@ -62,18 +62,18 @@ export class Transport {
     }
   }
 
-  /** Asks once a command what the server, at this path, says of itself to this caller. */
+  /** Asks a discovery or support question once for each command and token. */
   description<T>(path: string, ask: () => Promise<T>): Promise<T> {
-    return this.commons.description(JSON.stringify([this.origin, this.token, path]), ask);
+    return this.cache.once(JSON.stringify([this.origin, this.token, path]), ask);
   }
 
-  /** The error for a reply that is neither a success nor in the protocol's own words. */
-  foreign({ method, path }: Request, { status }: Reply): ConnectionError {
+  /** The error for a failed reply that is no Takoform error document, such as a gateway's page. */
+  unrecognized({ method, path }: Request, { status }: Reply): ConnectionError {
     const what = status >= 300 && status < 400 ? "a redirect, which is never followed" : "no Takoform error";
     return new ConnectionError(
       `${this.origin} answered ${method} ${path.split("?")[0]} with HTTP ${status} and ${what}.\n` +
         "Check the endpoint, the token and any gateway in front of the Host, then try again.",
-      PASSING_STATUSES.includes(status),
+      RETRYABLE_STATUSES.includes(status),
       status,
     );
   }

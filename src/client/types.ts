@@ -1,6 +1,5 @@
 import { ArtifactLimits, LocalArtifact } from "../forms/artifact";
 import { Identity, Spec } from "../forms/types";
-import { HostError } from "./errors";
 
 export interface Address {
   readonly identity: Identity;
@@ -9,7 +8,7 @@ export interface Address {
   readonly uid?: string;
 }
 
-/** The one incarnation, at the one generation, that a mutation may touch. */
+/** The uid and generation that a resource must still have for an update or a delete to go through. */
 export interface Fence extends Address {
   readonly uid: string;
   readonly generation: string;
@@ -41,9 +40,9 @@ export interface Resource extends Fence {
   readonly outputs: Readonly<Record<string, unknown>>;
   readonly packageDigest?: string;
   readonly offering?: string;
-  /** Something that it refers to is gone, or is another incarnation. */
+  /** Set if something that the resource refers to was deleted, or was made again under another uid. */
   readonly drift?: { readonly reason: string; readonly detail?: string };
-  /** Its last Operation failed, and the same spec sent again repairs it. */
+  /** Set if the resource's last Operation failed. Sending the same spec again repairs that. */
   readonly failure?: string;
   readonly pendingOperation?: string;
 }
@@ -52,7 +51,7 @@ export interface Resource extends Fence {
 export type Progress =
   | { readonly state: "done"; readonly resource?: Resource }
   | { readonly state: "pending"; readonly operation: string; readonly uid?: string; readonly retryAfterMs?: number }
-  | { readonly state: "failed"; readonly error: HostError; readonly uid?: string }
+  | { readonly state: "failed"; readonly error: Error; readonly uid?: string }
   | { readonly state: "expired" };
 
 /** A create request, fixed before it is first sent. It holds no secret, and sending it twice creates one resource. */
@@ -67,16 +66,16 @@ export interface Call {
   readonly signal: AbortSignal;
   /** Reads the resource's secret values. Only a wire that carries them calls it. */
   readonly secrets?: () => Record<string, string>;
-  /** Runs as an update or a delete goes out, on a wire that has `expectDelete`. */
-  readonly sending?: () => void;
+  /** The call is part of a plan's refresh, so an answer from any moment of that plan will do. */
+  readonly refresh?: boolean;
 }
 
 /** One lane of one Host. */
 export interface Wire {
   /** Why the Host does not serve the lane, or nothing if it does. */
   refusal(): Promise<string | undefined>;
-  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. */
-  lacks(identity: Identity, spec: Spec, space?: string): Promise<string[]>;
+  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. `name` is given for a create. */
+  lacks(identity: Identity, spec: Spec, space?: string, name?: string): Promise<string[]>;
   artifactLimits(identity: Identity): Promise<ArtifactLimits>;
   /** The Offering that a create would take, on a Host that has them. */
   offering(
@@ -87,13 +86,10 @@ export interface Wire {
   read(address: Address, call: Call): Promise<Resource | undefined>;
   /** The members of a spec that stand for an artifact, and the call that gets its bytes to where they say. */
   locate(artifact: LocalArtifact): { readonly spec: Spec; upload(call: Call): Promise<void> };
-  /** Gets the review that a later create or update of exactly this spec needs, on a wire that has reviews. */
-  anticipate?(desired: Desired, fence?: Fence): Promise<unknown>;
+  /** Builds the request that `create` sends. It changes nothing on the Host. */
   prepareCreate(desired: Desired, call: Call): Promise<CreateRequest>;
   create(address: Address, request: CreateRequest, call: Call): Promise<Progress>;
   update(fence: Fence, spec: Spec, call: Call): Promise<Progress>;
-  /** Starts the read that a delete needs, on a wire whose deletes need one. It counts only if the delete follows at once. */
-  expectDelete?(address: Address): void;
   delete(fence: Fence, call: Call): Promise<Progress>;
   poll(address: Address, operation: string, call: Call): Promise<Progress>;
 }

@@ -47,6 +47,22 @@ export function contentDigest(artifact: Artifact): string {
   return `sha256:${sha256(canonicalJson(uploadManifest(artifact)))}`;
 }
 
+/** Tells whether two sets of assets have the same paths, whatever their content. */
+export function pathsDigest({ files }: Pick<Artifact, "files">): string {
+  return sha256(JSON.stringify(files.map(({ path }) => path).sort())).slice(0, 16);
+}
+
+/** Why traffic is not split between two versions whose assets have different paths, and what to do. */
+export function differentAssetsProblem(one: string, other: string): string {
+  return (
+    `The assets of ${one} and ${other} have different paths. A Host picks a version for each request, so a page from ` +
+    "one would often ask the other for a script that it lacks.\n" +
+    "Give both versions all the files: deploy the old code with the new files added, then start the rollout with the " +
+    "old files kept. Or switch all traffic at once, as canaryPercent: 100 does. If no page depends on the files that " +
+    "differ, set allowDifferentAssets."
+  );
+}
+
 export const MAX_MANIFEST_BYTES = 1024 * 1024;
 
 /** The exact text of the manifest that a v2 Host fetches. */

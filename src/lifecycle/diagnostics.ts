@@ -1,7 +1,7 @@
 import { IncarnationError, isRefusal } from "../client/errors";
+import { Resource } from "../client/types";
+import { formatImportId } from "../forms/import-id";
 import { Form } from "../forms/types";
-import { NO_ADDRESS } from "./admission";
-import { importLine } from "./create";
 import { State, text } from "./values";
 
 export interface Diagnostic {
@@ -10,10 +10,32 @@ export interface Diagnostic {
   readonly detail: string;
 }
 
+/** A mistake that many resources of a stack meet alike, such as a wrong setting. A plan reports each message once. */
+export class StackError extends Error {}
+
+export const NO_ADDRESS =
+  "If the worker's deployment serves fetch, this Host cannot assign addresses. Use a WorkerCustomDomain " +
+  "(on a WorkerApp: domains, with endpoint set to false).";
+
 /** Names a resource as its user knows it. */
 export function label(form: Form, state: State | null): string {
   const [name, path] = [text(state?.name), text(state?.construct_path)];
   return [form.kind, name && `"${name}"`, path && `at ${path}`].filter(Boolean).join(" ");
+}
+
+/** A setting's name as its user wrote it: `createTimeout` on a construct, and `create_timeout` in HCL. */
+export function propName(attribute: string, state: State): string {
+  return state.construct_path ? attribute.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()) : attribute;
+}
+
+/** The ids of a resource's construct, from its stack down. */
+export function constructIds(state: State): string[] {
+  return text(state.construct_path)?.split("/").slice(1) ?? [];
+}
+
+/** The call that imports a resource, as the user should paste it. */
+export function importLine(resource: Resource): string {
+  return `importFrom('${formatImportId(resource).replaceAll("\\", "\\\\").replaceAll("'", "\\'")}')`;
 }
 
 /** The cause of a failure, and its repair. */

@@ -1,73 +1,61 @@
-import { isDeepStrictEqual } from "node:util";
 import { ConnectionError, isRefusal, printable } from "../client/errors";
 import { Form } from "../forms/types";
-import { admit, plannedOffering, unsentSecrets } from "./admission";
-import { applyChange, applyCreate, applyDelete } from "./apply";
-import { Diagnostic, explain, label } from "./diagnostics";
-import { importResource } from "./import";
-import { Entry, readEntries } from "./journal";
-import { withOrigin } from "./origin";
-import { Plan, planChange, planCreate, touchesHost } from "./plan";
-import { refuseIfProtected } from "./protection";
-import { refresh } from "./refresh";
-import { Session, SessionOptions } from "./session";
-import { addressOf, upgradeState } from "./state";
-import { findStrays, labelOf } from "./strays";
-import { validateConfig } from "./validate";
+import { applyDelete, applyWrite } from "./apply/apply";
+import { Diagnostic, explain, label, StackError } from "./diagnostics";
+import { unsentSecrets } from "./plan/host-support";
+import { importResource } from "./plan/import";
+import { planDelete, planWrite, touchesHost } from "./plan/plan";
+import { refresh } from "./plan/refresh";
+import { withHost } from "./plan/target";
+import { validateConfig } from "./plan/validate";
+import { Entry, readEntries } from "./recovery/journal";
+import { describeUndeclared, labelOf } from "./recovery/leftovers";
+import { openSession, ProviderOptions, Session, Surroundings } from "./session";
+import { upgradeState } from "./state";
 import { State } from "./values";
 
 export interface Result {
   readonly state: State | null;
   readonly diagnostics: readonly Diagnostic[];
-}
-
-export interface PlanResult extends Result {
+  /** In a plan, the attributes whose change forces a replacement. */
   readonly replace?: readonly string[];
 }
 
-/** Every step that Terraform asks of a provider, for every Form. A step reports failure in diagnostics, and never throws. */
+/**
+ * Every step that Terraform asks of a provider, for every Form. Terraform starts the plugin anew to validate, to plan and
+ * to apply, and each start has its own Lifecycle. A step reports failure in diagnostics, and never throws.
+ */
 export class Lifecycle {
-  /** The session that this start has opened for the next one. */
-  opened?: Session;
   private configured?: Session;
-  private hostFaultReported = false;
-  private unanswered?: Entry[];
+  private leftovers?: Entry[];
+  private readonly reported = new Set<string>();
 
-  /** `inherited` is what the start just before this one has opened. */
-  constructor(private readonly inherited?: Session) {}
+  constructor(private readonly place: Surroundings) {}
 
-  /** Terraform validates in one start and plans in the next. This lets the Host work on the refresh meanwhile. */
-  expectRefresh(options: SessionOptions, config: State): void {
-    if (this.configured) return;
-    this.opened = new Session(options);
-    this.opened.foresight.expectRefresh(config);
-  }
-
-  async configure(options: SessionOptions): Promise<Result> {
+  configure(options: ProviderOptions): Promise<Result> {
     return this.step("Cannot use the Takoform Host", undefined, null, async () => {
-      const { inherited } = this;
-      this.configured = inherited && isDeepStrictEqual(inherited.options, options) ? inherited : new Session(options);
-      const strays = await findStrays(this.configured);
+      this.configured = openSession(this.place, options);
+      const lines = await describeUndeclared(this.configured);
       const detail =
-        `${strays.join("\n")}\nThey are not in the stack now. Any that this deploy does not delete stay on the Host: ` +
+        `${lines.join("\n")}\nThey are not in the stack now. Any that this deploy does not delete stay on the Host: ` +
         "declare and import them, to keep them or to destroy them.";
-      const warnings =
-        strays.length > 0 ? [this.diagnostic("warning", "An interrupted deploy left resources behind", detail)] : [];
-      return { state: null, diagnostics: warnings };
+      return { state: null, diagnostics: this.warn("An interrupted deploy left resources behind", lines[0] && detail) };
     });
   }
 
-  validate(form: Form, config: State, dataFolder: string): Promise<Result> {
+  validate(form: Form, config: State): Promise<Result> {
     return this.step(`Invalid ${label(form, config)}`, form, null, async () => {
       validateConfig(form, config);
-      return { state: null, diagnostics: this.configured ? [] : this.warnIfHalfMade(config, dataFolder) };
+      return { state: null, diagnostics: this.configured ? [] : this.warnOfLeftovers(config) };
     });
   }
 
+  /** Terraform passes every resource's stored state through here before any other step uses it. */
   upgrade(form: Form, version: number, stored: State): Promise<Result> {
     return this.step(`Cannot open the state of ${label(form, stored)}`, form, null, async () => {
       const state = upgradeState(form, version, stored);
-      this.configured?.observe(form, state);
+      this.configured?.journal.confirm(state);
+      this.configured?.known.record(form, state);
       return { state, diagnostics: [] };
     });
   }
@@ -77,53 +65,47 @@ export class Lifecycle {
       const { state, warning } = await refresh(this.session, form, prior).catch(
         this.unlessReported({ state: prior, warning: "" }),
       );
-      return {
-        state,
-        diagnostics: this.warnings(`${label(form, prior)} needs repair`, warning),
-      };
+      if (state) this.session.known.record(form, state);
+      else this.session.known.forget(form, prior);
+      return { state, diagnostics: this.warn(`${label(form, prior)} needs repair`, warning) };
     });
   }
 
   /** `replaced` is the state that this resource takes the place of, when Terraform plans the second half of a replacement. */
-  plan(form: Form, prior: State | null, config: State | null, replaced?: State): Promise<PlanResult> {
+  plan(form: Form, prior: State | null, config: State | null, replaced?: State): Promise<Result> {
     return this.step(`Cannot plan ${label(form, prior ?? config)}`, form, prior, async () => {
       if (config === null) {
-        refuseIfProtected(prior ?? {}, "delete it");
-        if (prior) this.configured?.notes.releases(form, prior, true);
+        if (prior) await (async () => planDelete(this.session, form, prior))().catch(this.unlessReported(null));
         return { state: null, diagnostics: [] };
       }
-      if (prior === null) refuseIfProtected(replaced ?? {}, "replace it");
-      const { planned, replace, warning } = await (prior
-        ? this.planExisting(form, prior, config)
-        : this.planNew(form, config));
-      return {
-        state: planned,
-        replace,
-        diagnostics: this.warnings(`${label(form, config)} gets no secret values`, warning),
-      };
+      const { planned, replace, finish } = await planWrite(this.session, form, prior, config, replaced);
+      const state = await finish().catch(this.unlessReported(planned));
+      this.session.known.record(form, state, prior);
+      const warning = state.name === prior?.name ? undefined : unsentSecrets(form, state);
+      return { state, replace, diagnostics: this.warn(`${label(form, config)} gets no secret values`, warning) };
     });
   }
 
-  async apply(form: Form, prior: State | null, planned: State | null): Promise<Result> {
-    const action = planned === null ? "delete" : prior === null ? "create" : "update";
+  apply(form: Form, prior: State | null, planned: State | null): Promise<Result> {
     const subject = label(form, planned ?? prior);
-    return this.step(`Cannot ${action} ${subject}`, form, prior, async () => {
+    const summary = `Cannot ${planned === null ? "delete" : planned.name === prior?.name ? "update" : "create"} ${subject}`;
+    return this.step(summary, form, prior, async () => {
       if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
-      if (planned) this.session.unfinished.refuseReferrer(form, planned);
-      if (planned) this.session.headStart.beginWrite(planned);
-      else this.session.headStart.beginDelete(form, prior!);
-      const { error, warning, ...applied } = await (planned === null
-        ? applyDelete(this.session, form, prior!)
-        : prior === null
-          ? applyCreate(this.session, form, planned)
-          : applyChange(this.session, form, prior, planned));
-      const state = prior ? applied.state : withOrigin(applied.state, this.session.client.settings.origin);
-      if (error)
-        return { state, diagnostics: [this.diagnostic("error", `Cannot ${action} ${subject}`, explain(error, form))] };
-      return {
-        state,
-        diagnostics: warning ? [this.diagnostic("warning", `${subject} is not finished`, explain(warning, form))] : [],
-      };
+      const { client, journal, known } = this.session;
+      const { error, ...applied } = await (planned
+        ? applyWrite(this.session, form, prior, planned)
+        : applyDelete(this.session, form, prior!));
+      const state = prior ? applied.state : withHost(client.settings, applied.state);
+      // Terraform taints a create that gives both state and an error, and would replace the resource. So a construct gives
+      // a warning, and its postcondition fails the deploy. Plain HCL gives no state, and the journal resumes the create.
+      const unfinished = Boolean(error && !prior && state);
+      const kept = unfinished && !state!.construct_path ? null : state;
+      if (kept) journal.confirm(kept);
+      if (kept) known.record(form, kept, prior);
+      else known.forget(form, prior ?? planned!);
+      if (unfinished && kept)
+        return { state, diagnostics: this.warn(`${subject} is not finished`, explain(error, form)) };
+      return { state: kept, diagnostics: error ? [this.diagnostic("error", summary, explain(error, form))] : [] };
     });
   }
 
@@ -134,14 +116,15 @@ export class Lifecycle {
     }));
   }
 
-  /** Ends every request and wait at once. Steps under way return with what they know. */
+  /** Ctrl-C: ends every request and wait at once. Steps under way return with what they know. */
   async stop(): Promise<void> {
     await this.configured?.client.stop();
   }
 
-  /** Terraform has ended the plugin normally. */
+  /** Terraform has ended the plugin normally. A killed plugin never gets here, so its journal entries stay. */
   async close(): Promise<void> {
-    await this.configured?.close();
+    this.configured?.client.abandon();
+    await this.configured?.journal.close();
   }
 
   private get session(): Session {
@@ -150,60 +133,37 @@ export class Lifecycle {
     return this.configured;
   }
 
-  /** A destroy passes over whatever state lacks, and only validates it. So this is the one chance to speak of it. */
-  private warnIfHalfMade({ construct_path: path }: State, dataFolder: string): Diagnostic[] {
-    this.unanswered ??= readEntries(dataFolder).filter((entry) => !entry.handedOver);
-    const warn = (entry: Entry) =>
-      this.diagnostic(
-        "warning",
+  /** A destroy passes over whatever state lacks, and only validates it. So this is the one chance to mention a leftover. */
+  private warnOfLeftovers({ construct_path: path }: State): Diagnostic[] {
+    const own = (this.leftovers ??= readEntries(this.place)).filter(
+      (entry) => path && entry.settings.construct_path === path,
+    );
+    return own.flatMap((entry) =>
+      this.warn(
         `An interrupted deploy may have made ${labelOf(entry)}`,
         `A deploy to ${entry.origin} takes it up. A destroy misses it unless state has it, so deploy first.`,
-      );
-    return this.unanswered.filter((entry) => path && entry.settings.construct_path === path).map(warn);
+      ),
+    );
   }
 
-  private async planNew(form: Form, config: State): Promise<Plan> {
-    const planned = await planCreate(this.session, form, config);
-    this.session.notes.planned(config);
-    const check = async (): Promise<Plan> => {
-      const identity = await this.session.client.identityFor(form);
-      this.session.foresight.support(config, identity.lane);
-      const [offering] = await Promise.all([
-        plannedOffering(this.session, identity, planned),
-        admit(this.session, identity, config, planned),
-      ]);
-      return { planned: { ...planned, ...offering }, replace: [], warning: unsentSecrets(identity, planned) };
-    };
-    return check().catch(this.unlessReported({ planned, replace: [] }));
-  }
-
-  private async planExisting(form: Form, prior: State, config: State): Promise<Plan> {
-    const { identity } = addressOf(form, prior);
-    const plan = await planChange(this.session, form, prior, config);
-    if (touchesHost(plan.planned)) this.session.notes.releases(form, prior, plan.replace.length > 0);
-    if (touchesHost(plan.planned) && plan.replace.length === 0) {
-      this.session.notes.planned({ ...prior, construct_path: config.construct_path });
-      await admit(this.session, identity, config, plan.planned).catch(this.unlessReported(undefined));
-    }
-    return plan;
-  }
-
-  /** A Host that is down or refuses the token fails the whole plan, and saying so once is enough. */
+  /** A wrong setting or a Host that is down fails the whole plan, so only the first resource reports it. */
   private unlessReported<T>(fallback: T): (error: unknown) => T {
     return (error) => {
-      const general = error instanceof ConnectionError || isRefusal(error, "denied");
-      if (general && this.hostFaultReported) return fallback;
-      this.hostFaultReported ||= general;
+      const hostFault = error instanceof ConnectionError || isRefusal(error, "denied");
+      const key = hostFault ? "the Host" : error instanceof StackError ? error.message : undefined;
+      if (key && this.reported.has(key)) return fallback;
+      if (key) this.reported.add(key);
       throw error;
     };
   }
 
-  private async step<T extends Result>(
+  /** Runs a step. If it throws, Terraform gets an error and the `kept` state. */
+  private async step(
     summary: string,
     form: Form | undefined,
     kept: State | null,
-    task: () => Promise<T>,
-  ): Promise<T | Result> {
+    task: () => Promise<Result>,
+  ): Promise<Result> {
     try {
       return await task();
     } catch (error) {
@@ -211,7 +171,7 @@ export class Lifecycle {
     }
   }
 
-  private warnings(summary: string, detail: string | undefined): Diagnostic[] {
+  private warn(summary: string, detail: string | undefined): Diagnostic[] {
     return detail ? [this.diagnostic("warning", summary, detail)] : [];
   }
 

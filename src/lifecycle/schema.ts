@@ -1,5 +1,5 @@
 import { attributeName } from "../forms/attributes";
-import { isUpdatable } from "../forms/catalog";
+import { formOf, isUpdatable } from "../forms/catalog";
 import { Field, Fields, Form } from "../forms/types";
 
 /** State written by the Go provider 2.1.1 has this version too, and is a subset of ours. */
@@ -27,12 +27,21 @@ function all(attribute: Attribute, ...names: string[]): Schema {
 }
 
 export const PROVIDER_SCHEMA: Schema = {
-  ...all(OPTIONAL, "endpoint", "space", "token_id", "host_api", "artifact_store", "artifact_public_url"),
+  ...all(
+    OPTIONAL,
+    "endpoint",
+    "space",
+    "token_id",
+    "token_from_env",
+    "host_api",
+    "artifact_store",
+    "artifact_public_url",
+  ),
   token: { ...OPTIONAL, sensitive: true },
   offerings: OPTIONAL_MAP,
 };
 
-/** Fixed when a resource is created. */
+/** The exact Form, which is fixed when a resource is created. */
 export const IDENTITY_ATTRIBUTES = [
   "form_api_version",
   "form_kind",
@@ -41,27 +50,35 @@ export const IDENTITY_ATTRIBUTES = [
   "form_url",
 ];
 
-const CONDITION = all(
-  COMPUTED,
-  "type",
-  "status",
-  "reason",
-  "host_reason",
-  "message",
-  "observed_generation",
-  "last_transition_time",
-);
+function computedList(...members: string[]): Attribute {
+  return { type: { many: true, of: all(COMPUTED, ...members) }, computed: true };
+}
+
+const CONDITION = ["type", "status", "reason", "host_reason", "message", "observed_generation", "last_transition_time"];
 
 /** What the Host reports, and may report otherwise after any call. */
-export function statusSchema(form: Form): Schema {
+function statusSchema(form: Form): Schema {
   return {
     ...all(COMPUTED, "generation", "revision", "outputs_json", "form_package_digest"),
     ...all(COMPUTED, "relation_drift_reason", "failure_reason", "pending_operation_id"),
     ready: { type: "bool", computed: true },
-    conditions: { type: { many: true, of: CONDITION }, computed: true },
+    conditions: computedList(...CONDITION),
     ...(form.assignsAddress && all(COMPUTED, "hostname", "url")),
   };
 }
+
+/** The attributes that are unknown until a create or an update has run. */
+export function outcomeAttributes(form: Form): string[] {
+  const extra = ["applied_migrations", "retired"].filter((name) => name in resourceSchema(form));
+  return [...Object.keys(statusSchema(form)), ...extra];
+}
+
+const ROLLOUT: Schema = {
+  stable_version: REQUIRED,
+  canary_weight: { type: "number", required: true },
+  ...all(OPTIONAL, "canary_version", "asset_paths"),
+  allow_different_assets: { type: "bool", optional: true },
+};
 
 /** Settings that the Host never sees. They change in place, with no call. */
 export function localSchema(form: Form): Schema {
@@ -72,6 +89,12 @@ export function localSchema(form: Form): Schema {
     ...(form.holdsData && { deletion_protection: { type: "bool", optional: true } }),
     ...((form.artifact || form.appliesMigrations) && { manifest_file: OPTIONAL }),
     ...(form.fields.requiredSensitiveVars && all(OPTIONAL_MAP, "secret_variables", "secret_versions")),
+    ...(form.appliesMigrations && { allow_data_loss: { type: ["set", "string"], optional: true } }),
+    ...(form.role === "deployment" && {
+      rollout: { type: { many: false, of: ROLLOUT }, optional: true },
+      previous_version: COMPUTED,
+      asset_paths: EITHER,
+    }),
   };
 }
 
@@ -95,7 +118,8 @@ function authoringSchema(form: Form): Schema {
 function fieldsSchema(fields: Fields): Schema {
   const entries = Object.entries(fields).map(([member, field]) => {
     // A field that only some lanes have is filled in from the Host on those lanes.
-    const computed = field.default !== undefined || field.lanes !== undefined;
+    // A rollout fills in its deployment's versions.
+    const computed = field.default !== undefined || field.lanes !== undefined || member === "versions";
     const presence = computed || field.optional ? { optional: true, computed } : { required: true };
     return [attributeName(member, field), { type: typeOf(field), ...presence }];
   });
@@ -108,19 +132,28 @@ function typeOf(field: Field): Attribute["type"] {
   return field.type === "integer" ? "number" : field.type === "boolean" ? "bool" : "string";
 }
 
+function refersToStore(fields: Fields): boolean {
+  return Object.values(fields).some((field) =>
+    "fields" in field ? refersToStore(field.fields) : field.type === "reference" && formOf(field.kind).holdsData,
+  );
+}
+
 const schemas = new Map<Form, Schema>();
 
 export function resourceSchema(form: Form): Schema {
   const schema = schemas.get(form) ?? {
     ...all(EITHER, "name", "space", "offering"),
-    ...all(COMPUTED, "uid", "offering_revision", ...IDENTITY_ATTRIBUTES),
-    ...(form.role === "identity" && { host_origin: COMPUTED }),
+    ...all(COMPUTED, "uid", "offering_revision", "provider_space", ...IDENTITY_ATTRIBUTES),
+    ...(form.role === "identity" && all(COMPUTED, "host_origin", "token_digest")),
+    ...(form.role === "revision" && { retired: computedList("name", "uid", "generation") }),
+    ...(refersToStore(form.fields) && { store_uids: { type: ["map", "string"], computed: true } }),
     ...statusSchema(form),
     ...localSchema(form),
     ...fieldsSchema(form.fields),
     ...(form.artifact && authoringSchema(form)),
     ...(form.appliesMigrations && {
-      applied_migrations: { type: { many: true, of: all(COMPUTED, "path", "digest") }, computed: true },
+      applied_migrations: computedList("path", "digest"),
+      refusal: { type: ["set", "string"], computed: true },
     }),
   };
   schemas.set(form, schema);

@@ -1,10 +1,12 @@
+import { ProtocolError } from "../client/errors";
 import { Address, Fence, Resource } from "../client/types";
 import { attributeName, fromAttributes, toAttributes } from "../forms/attributes";
-import { exactIdentity } from "../forms/identity";
+import { formOf } from "../forms/catalog";
+import { ASSIGNED_HOSTNAME, grammarProblem, show } from "../forms/grammars";
+import { defaultIdentity, exactIdentity } from "../forms/identity";
 import { asciiJson } from "../forms/json";
-import { changedFields } from "../forms/spec";
+import { changedFields, references } from "../forms/spec";
 import { Form, FormRef, Identity, Spec } from "../forms/types";
-import { checkOutputs } from "./outputs";
 import { resourceSchema, SCHEMA_VERSION } from "./schema";
 import { fill, isUnknown, pick, State, text } from "./values";
 
@@ -28,6 +30,37 @@ export function addressOf(form: Form, state: State): Address {
 export function fenceOf(form: Form, state: State): Fence | undefined {
   const [uid, generation] = [text(state.uid), text(state.generation)];
   return uid && generation ? { ...addressOf(form, state), uid, generation } : undefined;
+}
+
+/** The addresses that a resource's spec refers to, which are in its own space and on its own lane. */
+export function targetsOf(
+  { identity: { form, lane }, space }: Pick<Address, "identity" | "space">,
+  spec: Spec,
+): Address[] {
+  return references(form, spec).flatMap(({ kind, name }) => {
+    const identity = defaultIdentity(formOf(kind), lane);
+    return identity ? [{ identity, space, name }] : [];
+  });
+}
+
+export function nameKey(kind: string, space: unknown, name: unknown): string {
+  return `${kind}/${String(space)}/${String(name)}`;
+}
+
+/** A store's key in `store_uids`. */
+export function storeKey({ identity, name }: Address): string {
+  return `${identity.form.kind} ${name}`;
+}
+
+/** An earlier revision of the same construct that may still be on the Host: see apply/retired.ts. */
+export type Retired = Pick<Fence, "name" | "uid" | "generation">;
+
+export function retiredOf({ retired }: State): Retired[] {
+  return Array.isArray(retired) ? (retired as Retired[]) : [];
+}
+
+export function withRetired(state: State, retired: readonly Retired[]): State {
+  return "retired" in state ? { ...state, retired: retired.length > 0 ? retired : null } : state;
 }
 
 /** Gives stored state every attribute of today's schema. */
@@ -67,17 +100,18 @@ export function importedState(resource: Resource): State {
   return upgradeState(resource.identity.form, SCHEMA_VERSION, reported(resource));
 }
 
-function resolve(planned: State, known: State): State {
-  return Object.fromEntries(
-    Object.entries(planned).map(([name, value]) => [name, isUnknown(value) ? (known[name] ?? null) : value]),
-  );
+/** Replaces a plan's unknown values. A store that the Host did not have, and so has no uid, gets null. */
+export function resolve(planned: State, known: State): State {
+  const settle = (name: string, value: unknown) =>
+    isUnknown(value) ? (known[name] ?? null) : name === "store_uids" && value ? resolve(value as State, {}) : value;
+  return Object.fromEntries(Object.entries(planned).map(([name, value]) => [name, settle(name, value)]));
 }
 
 function addressed({ identity, space, name, uid }: Address): State {
   return { ...identityAttributes(identity), space, name, uid: uid ?? null };
 }
 
-function identityAttributes({ form, lane, version, ref, url }: Identity): State {
+export function identityAttributes({ form, lane, version, ref, url }: Identity): State {
   return {
     form_api_version: ref?.apiVersion ?? `forms.takoform.com/${lane.name}`,
     form_kind: form.kind,
@@ -90,7 +124,7 @@ function identityAttributes({ form, lane, version, ref, url }: Identity): State 
 function reported(resource: Resource): State {
   const { identity, outputs, failure, pendingOperation } = resource;
   const unfinished = (failure ?? pendingOperation) !== undefined && Object.keys(outputs).length === 0;
-  if (!unfinished) checkOutputs(identity.form, outputs);
+  if (!unfinished && identity.form.assignsAddress) checkAddress(outputs);
   return {
     ...toAttributes(identity.form.fields, resource.spec),
     ...addressed(resource),
@@ -114,6 +148,16 @@ function reported(resource: Resource): State {
     failure_reason: failure ?? null,
     pending_operation_id: pendingOperation ?? null,
   };
+}
+
+/** Refuses an assigned address that is not in the one form that the protocol allows. */
+function checkAddress({ hostname, url }: Resource["outputs"]): void {
+  const problem = grammarProblem("the output hostname", hostname, ASSIGNED_HOSTNAME);
+  if (problem) throw new ProtocolError(problem);
+  if (url === `https://${hostname as string}/`) return;
+  throw new ProtocolError(
+    `the output url is ${show(url)}. It must be https://, the hostname ${show(hostname)}, and /.`,
+  );
 }
 
 /** The state of a resource that the next apply must create, and that stays in state for the sake of its history. */

@@ -1,18 +1,20 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { SessionOptions } from "../lifecycle/session";
+import { sha256 } from "../forms/json";
+import { ProviderOptions, Surroundings } from "../lifecycle/session";
 import { State, text } from "../lifecycle/values";
 import { savedToken } from "../machine/tokens";
 
-type Surroundings = Pick<SessionOptions, "directory" | "dataFolder" | "environment">;
-
 /** What a provider block says. */
-export function settingsOf(config: State): Omit<SessionOptions, keyof Surroundings> {
+export function settingsOf(config: State): ProviderOptions {
   const tokenId = text(config.token_id);
+  const token = text(config.token) ?? (tokenId && savedToken(tokenId));
   return {
     endpoint: text(config.endpoint),
     space: text(config.space),
-    token: text(config.token) ?? (tokenId && savedToken(tokenId)),
+    token,
+    tokenFromEnv: text(config.token_from_env),
+    tokenMissing: tokenId !== undefined && token === undefined,
     hostApi: text(config.host_api),
     artifactStore: text(config.artifact_store),
     artifactPublicUrl: text(config.artifact_public_url),
@@ -24,10 +26,21 @@ export function settingsOf(config: State): Omit<SessionOptions, keyof Surroundin
 export function surroundings(): Surroundings {
   const data = resolve(process.env.TF_DATA_DIR || ".terraform");
   const dataFolder = join(data, "takoform", encodeURIComponent(workspace(data)));
-  return { directory: process.cwd(), dataFolder, environment: process.env };
+  return { directory: process.cwd(), dataFolder, backend: backendDigest(data), environment: process.env };
 }
 
-/** Each workspace has its own state, so none may take up what another one began. */
+/**
+ * Tells apart the states that one folder serves. Terraform tells a plugin nothing of its backend, but `init` records the
+ * backend's settings in this file. They may hold credentials, so only their digest is kept.
+ */
+function backendDigest(data: string): string {
+  const file = join(data, "terraform.tfstate");
+  const { backend } = JSON.parse((existsSync(file) && readFileSync(file, "utf8")) || "{}") as { backend?: State };
+  // A newer Terraform adds its new settings as nulls.
+  return sha256(JSON.stringify([backend?.type, backend?.config], (_, value: unknown) => value ?? undefined));
+}
+
+/** Each workspace has its own state, so it has its own journal too. */
 function workspace(data: string): string {
   const selected = join(data, "environment");
   return process.env.TF_WORKSPACE || (existsSync(selected) && readFileSync(selected, "utf8").trim()) || "default";

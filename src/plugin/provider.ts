@@ -1,7 +1,9 @@
-import { Commons } from "../client/commons";
+import { CommandCache } from "../client/command-cache";
 import { FORMS } from "../forms/catalog";
 import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
+import { REPLACED_ATTRIBUTES } from "../lifecycle/plan/create";
+import { Prefetcher } from "../lifecycle/prefetch/prefetcher";
 import { holdsUnknown, pick, State } from "../lifecycle/values";
 import { withoutMarkup } from "./markup";
 import { settingsOf, surroundings } from "./options";
@@ -24,39 +26,26 @@ export type Methods = Readonly<Record<string, (request: Request) => Promise<obje
 
 const SEVERITY = { error: 1, warning: 2 };
 
-/** Terraform's Provider service. */
-export function providerMethods(lifecycle: Lifecycle, commons: Commons, refreshFollows: boolean): Methods {
-  const place = { ...surroundings(), commons };
-  // A setting that is not known yet must not fall back to the environment, which may name another Host.
-  const optionsOf = (config: State) => (holdsUnknown(config) ? undefined : { ...settingsOf(config), ...place });
-  // Terraform does not validate a provider block that is empty.
-  let block: State = {};
-  const expectRefresh = (config: State) => {
-    refreshFollows = false;
-    try {
-      const options = optionsOf(block);
-      if (options) lifecycle.expectRefresh(options, config);
-    } catch {
-      // A valid stack needs no Host. What is wrong with the settings is said when Terraform configures the provider.
-    }
-  };
+/** Terraform's Provider service, for one start of the plugin. */
+export function providerMethods(cache: CommandCache): Methods {
+  const place = surroundings();
+  const lifecycle = new Lifecycle(place);
+  let prefetcher: Prefetcher | undefined;
   return {
     GetProviderSchema: async () => providerSchemas(),
 
-    async ValidateProviderConfig(request) {
-      block = decodeValue(request.config)!;
-      return {};
-    },
+    ValidateProviderConfig: async () => ({}),
 
-    async ValidateResourceConfig(request) {
-      const config = decodeValue(request.config)!;
-      if (refreshFollows) expectRefresh(config);
-      return reply(await lifecycle.validate(formOf(request), config, place.dataFolder));
-    },
+    ValidateResourceConfig: async (request) =>
+      reply(await lifecycle.validate(formOf(request), decodeValue(request.config)!)),
 
     async ConfigureProvider(request) {
-      const options = optionsOf(decodeValue(request.config)!);
-      return options ? reply(await lifecycle.configure(options)) : {};
+      const config = decodeValue(request.config)!;
+      // A setting that is not known yet must not fall back to the environment, which may name another Host.
+      if (holdsUnknown(config)) return {};
+      const settings = settingsOf(config);
+      if (process.env.TAKOFORM_PREFETCH !== "off") prefetcher = new Prefetcher(place, settings, cache.commandId);
+      return reply(await lifecycle.configure({ ...settings, cache, wrapWire: prefetcher?.wrap }));
     },
 
     UpgradeResourceState: async (request) =>
@@ -73,9 +62,7 @@ export function providerMethods(lifecycle: Lifecycle, commons: Commons, refreshF
       return {
         ...reply(result),
         requiresReplace: result.replace?.map((attributeName) => ({ steps: [{ attributeName }] })),
-        plannedPrivate: prior?.deletion_protection
-          ? JSON.stringify(pick(prior, ["deletion_protection", "construct_path"]))
-          : undefined,
+        plannedPrivate: prior && JSON.stringify(pick(prior, REPLACED_ATTRIBUTES)),
       };
     },
 
@@ -90,6 +77,12 @@ export function providerMethods(lifecycle: Lifecycle, commons: Commons, refreshF
 
     async StopProvider() {
       await lifecycle.stop();
+      return {};
+    },
+
+    async Shutdown() {
+      await lifecycle.close();
+      prefetcher?.close();
       return {};
     },
   };

@@ -1,34 +1,43 @@
-import { Attributes, fromAttributes } from "../forms/attributes";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Attributes } from "../forms/attributes";
 import { FORMS } from "../forms/catalog";
-import { references } from "../forms/spec";
 import { Form } from "../forms/types";
 
 export const CONFIG_FILE = "cdk.tf.json";
 
-/** A resource as cdk.tf.json has it. */
+/** What synth tells the plugin of a resource in the block's comment, where a change makes no difference to a plan. */
+export interface BlockMetadata {
+  /** The construct path of the resource whose lane a new one takes. */
+  readonly belongsTo?: string;
+  /** The construct path that `movedFrom` names. */
+  readonly previousPath?: string;
+}
+
+/** A Takoform resource as cdk.tf.json has it. */
 export interface Block {
   readonly form: Form;
-  readonly written: Attributes & { readonly lifecycle?: Record<string, unknown> };
+  readonly written: Attributes;
+  readonly metadata: BlockMetadata;
+  /** The id in its `import` block. */
+  readonly importId?: unknown;
 }
 
-export interface StackDocument {
-  readonly resource?: Record<string, Record<string, Block["written"]>>;
+interface StackDocument {
+  readonly resource?: Record<string, Record<string, Attributes & { "//"?: { metadata?: BlockMetadata } }>>;
+  readonly import?: readonly { readonly id: unknown; readonly to: string }[];
 }
 
-/** A stack's Takoform resources, by their addresses in Terraform. */
-export function blocksOf(document: StackDocument | undefined): Map<string, Block> {
+/** The Takoform resources of a synthesised stack, by their addresses in Terraform. A folder of plain HCL has none. */
+export function readBlocks(stackFolder: string): Map<string, Block> {
+  const file = join(stackFolder, CONFIG_FILE);
+  const document = (existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {}) as StackDocument;
+  const imports = new Map(document.import?.map(({ to, id }) => [to, id]));
   const ofForm = (form: Form) =>
-    Object.entries(document?.resource?.[form.terraformType] ?? {}).map(
-      ([id, written]) => [`${form.terraformType}.${id}`, { form, written }] as const,
-    );
+    Object.entries(document.resource?.[form.terraformType] ?? {}).map(([id, written]) => {
+      const address = `${form.terraformType}.${id}`;
+      const block = { form, written, metadata: written["//"]?.metadata ?? {}, importId: imports.get(address) };
+      return [address, block] as const;
+    });
   return new Map(FORMS.flatMap(ofForm));
-}
-
-/** The addresses of the resources that a block's spec refers to. */
-export function referredTo({ form, written }: Block): string[] {
-  // JSON text holds no reference, and may not parse until Terraform has evaluated it.
-  const fields = Object.fromEntries(Object.entries(form.fields).filter(([, { type }]) => type !== "json"));
-  return references(form, fromAttributes(fields, written)).flatMap(
-    ({ name }) => /^\$\{(\w+\.[\w-]+)\.name\}$/.exec(name)?.[1] ?? [],
-  );
 }

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync } from "node:fs";
 import { delimiter } from "node:path";
 import { Code, WorkerApp } from "../../src";
-import { Commons } from "../../src/client/commons";
+import { CommandCache } from "../../src/client/command-cache";
 import { HostClient } from "../../src/client/host-client";
 import { formOf } from "../../src/forms/catalog";
 import { defaultIdentity } from "../../src/forms/identity";
@@ -60,9 +60,9 @@ test.each(["v1beta1", "v2"])("on %s, each command asks once what the Host suppor
 
 test("a client with another token learns nothing from the first one's answers", async () => {
   const { host } = await scenario();
-  const commons = new Commons();
+  const cache = new CommandCache();
   const [own, other] = [host.env.TAKOFORM_TOKEN, "wrong"].map(
-    (token) => new HostClient({ origin: host.endpoint, token }, undefined, commons),
+    (token) => new HostClient({ origin: host.endpoint, token }, undefined, cache),
   );
   const lane = laneOf("v1beta1");
   const lacks = (client) => client.wire(lane).lacks(defaultIdentity(formOf("ModuleWorker"), lane), {});
@@ -91,7 +91,7 @@ test("the plan of a code change reads each resource once, and nothing else", asy
   }
 });
 
-test("in a destroy that reads ahead, each DELETE follows a read of that resource from the apply", async () => {
+test("in a destroy, each DELETE follows a read of that resource from the apply", async () => {
   const { host, project, proxy } = await scenario();
   await project.deploy(workers(project, 12));
   await succeeds(project.tf("plan", "-destroy", "-out=destroy.tfplan"));

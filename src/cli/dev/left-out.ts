@@ -1,7 +1,5 @@
+import { referencesIn } from "../../staging/templates";
 import { Block } from "../project/stack";
-
-/** A dotted name in an expression, such as `aws_s3_bucket.Logs.arn`. */
-const REFERENCE = /[\w-]+(?:\.[\w-]+)+/g;
 
 /** The blocks of a stack that dev does not run, and the values that are unavailable as a result. */
 export class LeftOut {
@@ -22,8 +20,7 @@ export class LeftOut {
 
   /** The address of the first left-out block or value that `value` refers to. */
   usedBy(value: unknown): string | undefined {
-    const references = JSON.stringify(value).match(REFERENCE) ?? [];
-    return references.flatMap(prefixesOf).find((prefix) => this.addresses.has(prefix));
+    return referencesIn(value).find((address) => this.addresses.has(address));
   }
 
   /** Returns the locals that refer to nothing left out, and records the other locals as left out. */
@@ -43,8 +40,4 @@ export class LeftOut {
         "Have the app use a stand-in when the environment variable TAKOFORM_DEV is set.",
     );
   }
-}
-
-function prefixesOf(reference: string): string[] {
-  return reference.split(".").map((_, index, parts) => parts.slice(0, index + 1).join("."));
 }

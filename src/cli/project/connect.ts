@@ -4,6 +4,7 @@ import { Call } from "../../client/types";
 import { LANES } from "../../forms/lanes";
 import { Lane } from "../../forms/types";
 import { savedToken } from "../../machine/tokens";
+import { templateText } from "../../staging/templates";
 import { messageOf } from "../output";
 import { inProject, loadStacks, SynthFlags } from "./app";
 import { Block, takoformProviders } from "./stack";
@@ -15,20 +16,21 @@ export interface HostFlags extends SynthFlags {
   readonly stack?: string;
 }
 
-/** A `${` or `%{` that is not escaped. Only Terraform can work out its value. */
-const EXPRESSION = /(?<!\$)\$\{|(?<!%)%\{/;
-
 /** A flag comes before the provider block, and the block before the environment. */
 export function connect(provider: Block, flags: HostFlags): HostClient {
-  if (!flags.endpoint && EXPRESSION.test(String(provider.endpoint))) {
+  if (!flags.endpoint && provider.endpoint && literal(provider.endpoint) === undefined) {
     throw new Error(`The provider's endpoint is ${provider.endpoint}, which only a deploy works out. Pass --endpoint.`);
   }
+  // The block's token is for the block's Host alone.
+  const own = flags.endpoint ? {} : provider;
+  const token = own.token_id ? savedToken(String(own.token_id)) : undefined;
   const options: HostOptions = {
     endpoint: flags.endpoint ?? literal(provider.endpoint),
     space: flags.space ?? literal(provider.space),
     hostApi: flags.lane ?? literal(provider.host_api),
-    // The block's token is for the block's Host alone.
-    token: flags.endpoint || !provider.token_id ? undefined : savedToken(String(provider.token_id)),
+    token,
+    tokenFromEnv: literal(own.token_from_env),
+    tokenMissing: !token && (own.token_id ?? own.token) !== undefined,
     artifactStore: literal(provider.artifact_store),
     artifactPublicUrl: literal(provider.artifact_public_url),
   };
@@ -72,5 +74,5 @@ export async function servedLanes(client: HostClient): Promise<Lane[]> {
 }
 
 function literal(value: unknown): string | undefined {
-  return typeof value === "string" && !EXPRESSION.test(value) ? value.replace(/([$%])\1\{/g, "$1{") : undefined;
+  return typeof value === "string" ? templateText(value) : undefined;
 }

@@ -104,7 +104,7 @@ export type Profile = v.InferOutput<typeof Profiles>["profiles"][number];
 export const readError: ErrorReader = (json, { status }) => {
   if (!v.is(v.object({ error: Failure }), json)) return undefined;
   const { code, message, requestId, retryable } = json.error;
-  return { code, message, requestId, status, passing: retryable && RETRYABLE.includes(code) };
+  return { code, message, requestId, status, retryable: retryable && RETRYABLE.includes(code) };
 };
 
 /** Checks a discovery document, and returns the URLs that it advertises, the API's first. */

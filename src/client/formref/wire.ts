@@ -3,16 +3,15 @@ import { ArtifactLimits, contentDigest, LocalArtifact } from "../../forms/artifa
 import { canonicalJson } from "../../forms/json";
 import { materialize, toWire } from "../../forms/spec";
 import { Identity, Lane, Spec } from "../../forms/types";
-import { Answer, Api, parse, query, unlessAbsent } from "../api";
-import { isRefusal, notServed, ProtocolError } from "../errors";
-import { Memo, unattended } from "../memo";
+import { Answer, Api, parse, query } from "../api";
+import { notServed, ProtocolError } from "../errors";
+import { inBackground } from "../memo";
 import { Timing } from "../retry";
 import { Transport } from "../transport";
 import { Address, Call, CreateRequest, Desired, Fence, Progress, Resource, Wire } from "../types";
 import { pollPause } from "../wait";
+import { deleteExactly } from "./delete";
 import * as documents from "./documents";
-import { EarlyReads } from "./early-reads";
-import { Remover } from "./remover";
 import { Support } from "./support";
 import { Uploader } from "./upload";
 
@@ -21,13 +20,7 @@ export class FormRefWire implements Wire {
   private readonly api: Api;
   private readonly base: string;
   private readonly uploader: Uploader;
-  private readonly remover: Remover;
   private readonly discovery: Promise<string | undefined>;
-  private readonly reviews = new Memo<string>();
-  private readonly uploads = new Memo<void>();
-  private readonly checks = new EarlyReads((path, signal) =>
-    this.served(unlessAbsent(this.api.once({ method: "GET", path }, signal))),
-  );
   private readonly support = new Support((path) => this.served(this.api.describe(this.base + path, this.signal)));
 
   constructor(
@@ -39,8 +32,7 @@ export class FormRefWire implements Wire {
     this.api = new Api(transport, documents.readError);
     this.base = `/apis/forms.takoform.com/${lane.name}`;
     this.uploader = new Uploader(this.api, this.base, (accepted, until) => this.resultOf(accepted, until));
-    this.remover = new Remover(this.api, this.checks);
-    this.discovery = unattended(this.discover());
+    this.discovery = inBackground(this.discover());
   }
 
   refusal(): Promise<string | undefined> {
@@ -65,43 +57,29 @@ export class FormRefWire implements Wire {
   }
 
   locate(artifact: LocalArtifact): ReturnType<Wire["locate"]> {
-    const manifestDigest = contentDigest(artifact);
-    const upload = ({ signal }: Call) => this.uploads.get(manifestDigest, () => this.uploader.upload(artifact, signal));
-    return { spec: { manifestDigest }, upload };
-  }
-
-  anticipate(desired: Desired, fence?: Fence): Promise<unknown> {
-    const document = this.document(desired, desired.spec);
-    return this.reviews.get(canonicalJson([document, fence?.generation]), () =>
-      this.prepare(document, fence, this.signal),
-    );
+    return {
+      spec: { manifestDigest: contentDigest(artifact) },
+      upload: ({ signal }) => this.uploader.upload(artifact, signal),
+    };
   }
 
   async prepareCreate(desired: Desired, { signal }: Call): Promise<CreateRequest> {
-    const { body } = await this.reviewed(this.document(desired, desired.spec), undefined, signal);
-    return { key: randomUUID(), body };
+    return { key: randomUUID(), body: await this.reviewed(this.document(desired, desired.spec), undefined, signal) };
   }
 
   async create(address: Address, { key, body }: CreateRequest, { signal }: Call): Promise<Progress> {
     return this.put(address, body, { "idempotency-key": key, "if-none-match": "*" }, signal);
   }
 
-  async update(fence: Fence, spec: Spec, call: Call): Promise<Progress> {
-    const { body, early } = await this.reviewed(this.document(fence, spec), fence, call.signal);
+  async update(fence: Fence, spec: Spec, { signal }: Call): Promise<Progress> {
+    const body = await this.reviewed(this.document(fence, spec), fence, signal);
     const headers = { "idempotency-key": randomUUID(), "takoform-expected-generation": fence.generation };
-    call.sending?.();
-    return this.put(fence, body, headers, call.signal).catch((error: unknown) => {
-      if (early && isRefusal(error, "invalid")) return this.update(fence, spec, call);
-      throw error;
-    });
+    return this.put(fence, body, headers, signal);
   }
 
-  expectDelete(address: Address): void {
-    this.checks.expect(this.exactPath(address), this.signal);
-  }
-
-  async delete(fence: Fence, { signal, sending }: Call): Promise<Progress> {
-    const answer = await this.remover.remove(this.exactPath(fence), fence, signal, sending);
+  async delete(fence: Fence, { signal }: Call): Promise<Progress> {
+    await this.served();
+    const answer = await deleteExactly(this.api, this.exactPath(fence), fence, signal);
     return answer?.status === 202 ? this.progress(fence, answer) : { state: "done" };
   }
 
@@ -118,9 +96,9 @@ export class FormRefWire implements Wire {
     return undefined;
   }
 
-  /** The API's path is fixed, so a request that changes nothing goes out beside discovery. Its answer counts after it. */
+  /** Fails unless the Host serves this lane. The API's path is fixed, so a read-only `request` can go out beside discovery. */
   private async served<T>(request?: Promise<T>): Promise<T> {
-    if (request) unattended(request);
+    if (request) inBackground(request);
     const refusal = await this.discovery;
     if (refusal) throw notServed(this.lane, refusal);
     return request!;
@@ -143,24 +121,13 @@ export class FormRefWire implements Wire {
     return { apiVersion, kind: form.kind, form: { formRef: ref }, metadata: { name, space }, spec: wire };
   }
 
-  private async prepare(document: object, fence: Fence | undefined, signal: AbortSignal): Promise<string> {
+  /** Has the Host review a document, and gives the body of the PUT that applies it. */
+  private async reviewed(document: object, fence: Fence | undefined, signal: AbortSignal): Promise<string> {
     const headers = { "takoform-expected-generation": fence?.generation };
-    const request = {
-      method: "POST",
-      path: `${this.base}/resources/prepare`,
-      headers,
-      body: canonicalJson(document),
-    } as const;
-    return parse(documents.Review, (await this.served(this.api.call(request, signal))).json, "a review").review
-      .prepareDigest;
-  }
-
-  /** The body of an apply. It uses the review from `anticipate` if there is one, and only once. */
-  private async reviewed(document: object, fence: Fence | undefined, signal: AbortSignal) {
-    const anticipated = await this.reviews.take(canonicalJson([document, fence?.generation]))?.catch(() => undefined);
-    const prepareDigest = anticipated ?? (await this.prepare(document, fence, signal));
-    const body = canonicalJson({ ...document, review: { prepareDigest }, expectedUid: fence?.uid });
-    return { body, early: anticipated !== undefined };
+    const [path, body] = [`${this.base}/resources/prepare`, canonicalJson(document)];
+    const { json } = await this.served(this.api.call({ method: "POST", path, headers, body }, signal));
+    const { review } = parse(documents.Review, json, "a review");
+    return canonicalJson({ ...document, review, expectedUid: fence?.uid });
   }
 
   private async put(

@@ -95,7 +95,7 @@ export class Directory {
     });
   }
 
-  /** A target that is gone goes by its uid, which differs from every declared name and so gets repaired. */
+  /** The name of a uid. A deleted target has none, so its uid stands in, which makes the plan repair the reference. */
   private nameOf(uid: string): Promise<string> {
     return this.names.get(uid, async () => (await this.byUid(uid, this.signal))?.name ?? uid);
   }

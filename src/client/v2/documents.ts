@@ -4,7 +4,7 @@ import { Identity, Spec } from "../../forms/types";
 import { ErrorReader, Id, Members, parse } from "../api";
 import { Resource } from "../types";
 
-const PASSING = ["rate_limited", "temporarily_unavailable", "internal_error", "resource_busy"];
+const RETRYABLE = ["rate_limited", "temporarily_unavailable", "internal_error", "resource_busy"];
 
 const Count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
 const Selection = v.object({ id: v.string(), revision: v.string() });
@@ -65,7 +65,14 @@ export const readError: ErrorReader = (json, { status, requestId }) => {
   });
   if (!v.is(Problem, json)) return undefined;
   const { code, title, detail, operationId } = json;
-  return { code, message: detail ?? title, status, requestId, operation: operationId, passing: PASSING.includes(code) };
+  return {
+    code,
+    message: detail ?? title,
+    status,
+    requestId,
+    operation: operationId,
+    retryable: RETRYABLE.includes(code),
+  };
 };
 
 /** `spec` is the document's, with its references already turned into names. */

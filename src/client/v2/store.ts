@@ -4,7 +4,7 @@ import { Artifact, contentDigest, hexOf, LocalArtifact, publishedManifest } from
 import { sha256 } from "../../forms/json";
 import { UPLOADS_AT_ONCE, concurrently } from "../concurrently";
 import { ConnectionError } from "../errors";
-import { Memo } from "../memo";
+import { Memo, untilAborted } from "../memo";
 import { StoreSettings } from "../settings";
 import { Request, Transport } from "../transport";
 
@@ -52,11 +52,12 @@ export class ArtifactStore {
   }
 
   private store(url: string, body: Request["body"], digest: string, signal: AbortSignal): Promise<void> {
-    return this.stored.get(url, async () => {
+    const storing = this.stored.get(url, async () => {
       // S3 answers 403 for a missing key unless the caller may list the bucket.
       if ((await this.send(new URL(url), { method: "HEAD" }, sha256(""), [200, 403, 404], signal)) === 200) return;
       await this.send(new URL(url), { method: "PUT", body }, digest, [200, 201, 204], signal);
     });
+    return untilAborted(storing, signal);
   }
 
   private send(url: URL, request: Omit<Request, "path">, digest: string, expected: number[], signal: AbortSignal) {

@@ -8,7 +8,7 @@ import { referenceValues } from "../../forms/spec";
 import { Identity, Lane, Spec } from "../../forms/types";
 import { Answer, Api, parse, query, unlessAbsent } from "../api";
 import { HostError, isRefusal, notServed, ProtocolError } from "../errors";
-import { Memo, unattended } from "../memo";
+import { Memo, inBackground } from "../memo";
 import { Timing } from "../retry";
 import { Request, Transport } from "../transport";
 import { Address, Call, CreateRequest, Desired, Fence, Progress, Resource, Wire } from "../types";
@@ -38,7 +38,7 @@ export class V2Wire implements Wire {
     private readonly store?: ArtifactStore,
   ) {
     this.api = new Api(transport, documents.readError);
-    this.discovery = unattended(this.discover());
+    this.discovery = inBackground(this.discover());
   }
 
   async refusal(): Promise<string | undefined> {
@@ -62,7 +62,7 @@ export class V2Wire implements Wire {
     return {};
   }
 
-  /** Offerings differ in price and terms, so one is taken unasked only where there is no other. */
+  /** Offerings differ in price and terms, so an Offering is chosen by default only if it is the only one. */
   async offering(
     { identity, space }: Pick<Address, "identity" | "space">,
     wanted?: string,
@@ -209,7 +209,7 @@ export class V2Wire implements Wire {
     return { state: "pending", operation: id, uid, retryAfterMs };
   }
 
-  /** A version that no deployment weights is held only until its last requests end. */
+  /** Whether this is a version that no deployment weights, which a Host holds only until its last requests end. */
   private async isDraining({ identity, space, uid }: Fence, signal: AbortSignal): Promise<boolean> {
     if (identity.form !== formOf("WorkerVersion")) return false;
     const { form, url } = defaultIdentity(formOf("WorkerDeployment"), this.lane)!;

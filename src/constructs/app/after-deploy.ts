@@ -36,7 +36,7 @@ export function runAfterDeploy(
       },
     },
   ]);
-  // Not yet, since the user may still add a provider of their own.
+  // The null provider is added at synth, since until then the user may still add their own.
   beforeSynthesis(stack, () => {
     const present = stack.allProviders().some((each) => each.terraformResourceType === "null" && !each.alias);
     if (!present) new provider.NullProvider(scope, "NullProvider");

@@ -10,7 +10,7 @@ export function childId(prefix: string, key: string, index: number): string {
   return `${prefix}-${Token.isUnresolved(key) ? index : sha256(String(key)).slice(0, 8)}`;
 }
 
-/** A queue goes by its name or else its id. Where several have that, all but the first go by their paths. */
+/** The key of a queue's consumer: the queue's name, or else its id. If queues share that, all but the first use their paths. */
 export function queueKey(scope: IConstruct, name: string, consumers: ConsumerOptions[], idsOf = currentIds): string {
   const registry = Registry.of(scope);
   const target = registry.target(name);

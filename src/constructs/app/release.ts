@@ -1,7 +1,9 @@
 import { Construct } from "constructs";
+import { pathsDigest } from "../../forms/artifact";
 import { attributeName } from "../../forms/attributes";
 import { formOf } from "../../forms/catalog";
 import { at } from "../core/errors";
+import { Registry } from "../core/registry";
 import { placementOf } from "../core/resource-props";
 import { ModuleWorker } from "../forms/module-worker";
 import { StaticAssetBundle } from "../forms/static-asset-bundle";
@@ -17,6 +19,8 @@ export interface Release {
   readonly assets?: StaticAssetBundle;
   readonly version: WorkerVersion;
   readonly handlers: Handler[];
+  /** The digest of the paths of the declared assets. */
+  readonly assetPaths?: string;
 }
 
 const ARTIFACT_CONTENT = ["manifest_digest", "manifest_file"];
@@ -28,7 +32,7 @@ const VERSION_CONTENT = [
   "secret_versions",
 ];
 
-/** A `frozen` release stays as state has it, whatever the props say now, so the old source is not needed. */
+/** Declares a release. A `frozen` one stays as state has it, whatever the props say now, so a rollout needs no old source. */
 export function release(
   scope: Construct,
   worker: ModuleWorker,
@@ -53,5 +57,6 @@ export function release(
     ...{ worker, bundle, handlers, vars, secrets, externalServices },
     assets: assets && { ...props.assets, bundle: assets },
   });
-  return { bundle, assets, version, handlers };
+  const assetPaths = assets && pathsDigest(Registry.of(scope).target(assets.name)!.artifact!);
+  return { bundle, assets, version, handlers, assetPaths };
 }

@@ -3,6 +3,7 @@ import { PlacementProps } from "../core/resource-props";
 import { Code } from "../files/code";
 import { ConsumerOptions } from "../forms/queue-consumer";
 import { AssetRouting, EnvironmentOptions, Handler } from "../forms/version-options";
+import { TrafficOptions } from "../forms/worker-deployment";
 
 /** A folder of static files. */
 export interface AppAssets extends AssetRouting {
@@ -10,7 +11,7 @@ export interface AppAssets extends AssetRouting {
   readonly directory: string;
 }
 
-export interface WorkerAppProps extends PlacementProps, EnvironmentOptions {
+export interface WorkerAppProps extends PlacementProps, EnvironmentOptions, TrafficOptions {
   /** The Worker's code. */
   readonly code: Code;
 
@@ -63,8 +64,8 @@ export interface WorkerAppProps extends PlacementProps, EnvironmentOptions {
   readonly endpoint?: boolean;
 
   /**
-   * Sends this share of traffic, from 0 to 100, to the code and settings given here, while the version that was last
-   * deployed without this prop keeps the rest. Remove it to promote; set it to 0 to roll back.
+   * Sends this share of traffic, from 0 to 100, to the code and settings given here, while the version that was live
+   * before the rollout keeps the rest. Remove it to promote; set it to 0 to roll back.
    * @default - all traffic goes to the code given here
    */
   readonly canaryPercent?: number;

@@ -42,7 +42,7 @@ export class WorkerApp extends Construct implements IModuleWorker {
   /** During a rollout, the new version. */
   readonly canaryVersion?: WorkerVersion;
 
-  /** What divides the traffic. */
+  /** The deployment, which divides the traffic among the versions. */
   readonly deployment: WorkerDeployment;
 
   /** The address that the Host assigns. */
@@ -80,9 +80,18 @@ export class WorkerApp extends Construct implements IModuleWorker {
       ...(canary ? [{ workerVersion: canary.version, weight: canaryWeight! }] : []),
     ];
     const attached = { ...placement, worker };
+    // During a rollout the plugin works out the previous version, since after a failed deploy `stable` is not the live one.
+    const rollout = canaryWeight !== undefined && {
+      stable_version: stable.version.name,
+      canary_version: canary?.version.name,
+      canary_weight: canaryWeight,
+      asset_paths: stable.assetPaths,
+      allow_different_assets: props.allowDifferentAssets,
+    };
     this.deployment = new WorkerDeployment(this, "Deployment", {
       ...attached,
       versions: versions.filter(({ weight }) => weight > 0),
+      ...(rollout ? { rollout } : { assetPaths: stable.assetPaths }),
     });
 
     if (at(this, () => hasEndpoint(props, stable.handlers)))
@@ -133,7 +142,7 @@ export class WorkerApp extends Construct implements IModuleWorker {
     if (this.endpoint) return this.endpoint.hostname;
     if (this.domains.length > 0) return Fn.trimsuffix(Fn.lower(this.domains[0].hostname), ".");
     throw new Error(
-      `[${this.node.path}] It has no address. Export a fetch handler, and keep its endpoint or give it a domain.`,
+      `[${this.node.path}] This WorkerApp has no address. Export a fetch handler, and keep its endpoint or give it a domain.`,
     );
   }
 
@@ -170,7 +179,7 @@ function domainKey(hostname: string): string {
   return Token.isUnresolved(hostname) ? hostname : canonicalHostname(hostname);
 }
 
-/** During a rollout the previous version's handlers are not known, and its address must not go unasked. */
+/** During a rollout the previous version's handlers are not known, so its endpoint is removed only on request. */
 function hasEndpoint({ endpoint, canaryPercent }: WorkerAppProps, handlers: Handler[]): boolean {
   const wanted = endpoint ?? handlers.includes(Handler.FETCH);
   if (wanted || endpoint === false || canaryPercent === undefined) return wanted;

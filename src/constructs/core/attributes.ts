@@ -15,13 +15,18 @@ export interface InternalProps extends UpdatableResourceProps, DataResourceProps
   readonly loadFiles?: (construct: IConstruct) => LoadedArtifact;
   readonly secretVariables?: Record<string, string>;
   readonly secretVersions?: Record<string, string>;
+  readonly allowDataLoss?: string[];
+  readonly allowDifferentAssets?: boolean;
+  /** A WorkerApp's rollout, from which the plugin works out the deployment's versions. */
+  readonly rollout?: Attributes;
+  readonly assetPaths?: string;
 }
 
 export function specFromProps(
   construct: IConstruct,
   form: Form,
   props: InternalProps,
-): Pick<Member, "spec" | "artifact"> {
+): Pick<Member, "spec" | "artifact" | "allowDataLoss" | "allowDifferentAssets"> {
   const written = Object.fromEntries(Object.entries(props).filter(([name]) => Object.hasOwn(form.fields, name)));
   const spec = mapSpec(form.fields, written, (field, value) => {
     if (field.type !== "reference" || value === undefined) return value;
@@ -31,14 +36,14 @@ export function specFromProps(
       `A ${field.kind} is needed, not ${kind ? `a ${kind as string}` : typeof value}. Pass one, or use ${field.kind}.fromName.`,
     );
   });
-  if (!form.artifact) return { spec };
+  if (!form.artifact) return { spec, allowDifferentAssets: props.allowDifferentAssets };
   if ([props.loadFiles, spec.manifestDigest, spec.artifact].filter(Boolean).length !== 1) {
     throw new Error(
       `Give exactly one of ${form.artifact === "WorkerBundle" ? "code" : "directory"}, manifestDigest and artifact.`,
     );
   }
   const artifact = props.loadFiles?.(construct);
-  return { spec: artifact ? { manifestDigest: artifact.digest } : spec, artifact };
+  return { spec: artifact ? { manifestDigest: artifact.digest } : spec, artifact, allowDataLoss: props.allowDataLoss };
 }
 
 export function attributesOf(
@@ -50,7 +55,7 @@ export function attributesOf(
   const props: InternalProps = given;
   const { form, spec, construct } = member;
   const [parent] = references(form, spec);
-  const files = form.appliesMigrations ? registry.target(spec.migrationSet)?.artifact : member.artifact;
+  const files = registry.filesOf(member);
   const settings = {
     ...(props.name === undefined ? naming(member, props, parent?.name) : { name: props.name }),
     space: props.space ?? registry.target(parent?.name)?.construct.space ?? providerSpace,
@@ -60,17 +65,19 @@ export function attributesOf(
     update_timeout: isUpdatable(form) ? props.updateTimeout : undefined,
     delete_timeout: props.deleteTimeout,
     deletion_protection: form.holdsData && (props.deletionProtection ?? true),
-    manifest_file:
-      files && (form.artifact || registry.target(spec.migrationSet)?.stack === member.stack)
-        ? manifestFile(files)
-        : undefined,
+    manifest_file: files && manifestFile(files),
+    allow_data_loss: registry.target(spec.migrationSet)?.allowDataLoss,
+    rollout: props.rollout,
+    asset_paths: props.assetPaths,
     secret_variables: nonEmpty(props.secretVariables),
     secret_versions: nonEmpty(props.secretVersions),
   };
   const escaped = mapSpec(form.fields, spec, (field, value) =>
     field.type === "string" && typeof value === "string" ? literal(value) : value,
   );
-  const fields = Object.entries(toAttributes(form.fields, escaped, jsonText));
+  const fields = Object.entries(
+    toAttributes(form.fields, props.rollout ? { worker: escaped.worker } : escaped, jsonText),
+  );
   return {
     ...literals(settings),
     ...Object.fromEntries(fields.filter(([name, value]) => value !== null && !isDefault(name, value))),

@@ -4,17 +4,23 @@ import { Member, Registry } from "./registry";
 import { literal } from "./text";
 
 /**
- * Fails the deploy, without tainting the resource, when the plugin had to return it unfinished. Terraform parses
- * this many times for each resource, so it is kept short, and `dropNeedlessChecks` takes it off where it can.
+ * Fails the deploy, without tainting the resource, when the plugin had to return it unfinished. Terraform parses this
+ * many times for each resource, so it is kept short. It also makes an apply show the plugin the resource's state.
  */
 export const FINISHED: Postcondition = {
   condition: "${self.pending_operation_id == null && self.failure_reason == null}",
   errorMessage: "Not finished: see the warning, and deploy again.",
 };
 
+/** Reports why the plugin refuses a set of migrations. Unlike an error from the plugin, this does not stop a destroy. */
+export const MIGRATIONS_ACCEPTED: Postcondition = {
+  condition: "${self.refusal == null}",
+  errorMessage: '${try(join("", self.refusal), "The migrations are refused.")}',
+};
+
 /**
- * A reference is a bare name, which a Host looks up in the resource's own space, where it may be another's. Only the
- * plan knows each space, so it compares those of the other targets with that of the first, which the resource follows.
+ * A reference is a bare name, which a Host looks up in the resource's own space, where that name may be
+ * someone else's. A resource takes the space of its first target, so the plan compares the other targets' spaces with that.
  * A revision is named after its content and owner, and so cannot be mistaken.
  */
 export function oneSpace(registry: Registry, { form, spec }: Member): Precondition[] {

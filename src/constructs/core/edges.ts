@@ -1,3 +1,4 @@
+import { Token } from "cdktf";
 import { deploymentsNeeded, references } from "../../forms/spec";
 import { Spec } from "../../forms/types";
 import { Member, Registry } from "./registry";
@@ -19,7 +20,25 @@ export function prerequisites(registry: Registry, member: Member): Member[] {
   return wanted(registry, member).filter((other) => !waitsFor(registry, other, member));
 }
 
-/** The deployments that a resource wants first, and that cannot come first since they lead back to it. */
+/**
+ * The resource whose lane a new bundle, store or migration set takes, as it has no reference of its own to follow: the
+ * worker that first uses it, or a set's database. It waits for that owner, so that the plugin has seen the owner's state.
+ */
+export function ownerOf(registry: Registry, member: Member): Member | undefined {
+  const { form, spec, stack, construct } = member;
+  if (!(form.artifact || form.holdsData) || references(form, spec).length > 0) return undefined;
+  const owners = registry
+    .usersOf(member)
+    .flatMap((user) => registry.target(user.spec.worker ?? user.spec.database) ?? []);
+  // An owner that waits for something, or takes its name or space from a token, might depend on this very resource.
+  const independent = (owner: Member) =>
+    !owner.construct.dependsOn?.length && ![owner.name, owner.space].some(Token.isUnresolved);
+  const sameHost = (owner: Member) =>
+    owner.stack === stack && owner.construct.provider?.alias === construct.provider?.alias;
+  return owners.find((owner) => owner !== member && sameHost(owner) && independent(owner));
+}
+
+/** The deployments that should precede a resource, and cannot, since they themselves wait for that resource. */
 export function circularPrerequisites(registry: Registry, member: Member): Member[] {
   return wanted(registry, member).filter((other) => waitsFor(registry, other, member));
 }
@@ -40,7 +59,7 @@ function wanted(registry: Registry, member: Member): Member[] {
 }
 
 function waitsFor(registry: Registry, start: Member, goal: Member): boolean {
-  if (goal.form.role === "attachment") return false; // Nothing waits for one that needs a deployment.
+  if (goal.form.role === "attachment") return false; // No deployment waits for an endpoint, a domain, a cron or a consumer.
   const reached = new Set([start]);
   for (const member of reached) {
     for (const { name } of references(member.form, member.spec)) reached.add(registry.target(name) ?? start);

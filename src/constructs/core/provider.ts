@@ -36,13 +36,19 @@ export interface TakoformProviderProps {
 
   /**
    * The bearer token. Synth keeps it out of its output, in a file under `~/.cdktf-takoform` that only you can read, so
-   * another machine that applies that output needs TAKOFORM_TOKEN.
-   * @default - TAKOFORM_TOKEN, read at deploy
+   * use `tokenFromEnv` if another machine applies that output.
+   * @default - the variable that tokenFromEnv names
    */
   readonly token?: string;
 
   /**
-   * The lane of new resources. Those in state stay on their own.
+   * The environment variable that holds the bearer token, read at deploy.
+   * @default - TAKOFORM_TOKEN, unless TAKOFORM_ENDPOINT names another Host than this provider's
+   */
+  readonly tokenFromEnv?: string;
+
+  /**
+   * The lane of new resources. A resource in state stays on its lane, and a new one that belongs to it follows it there.
    * @default - TAKOFORM_HOST_API, or else the first that the Host serves of v1beta1, v1, v2, v1alpha3
    */
   readonly hostApi?: HostApi;
@@ -100,6 +106,7 @@ export class TakoformProvider extends TerraformProvider {
         refuseAny([spaceProblem("space", space, lane), normalizationProblem(space)]);
     });
     Registry.of(this).providers.push(this);
+    this.node.addValidation({ validate: () => this.tokenProblems() });
     this.props = props;
     this.space = space;
     this.hostApi = hostApi;
@@ -126,8 +133,22 @@ export class TakoformProvider extends TerraformProvider {
   }
 
   protected synthesizeAttributes(): Record<string, unknown> {
-    const { endpoint, space, hostApi, artifactStore, artifactPublicUrl } = this.props;
+    const { endpoint, space, hostApi, artifactStore, artifactPublicUrl, tokenFromEnv } = this.props;
     const token = this.tokenId ? { tokenId: this.tokenId } : { token: this.props.token || undefined };
-    return literals({ endpoint, space, hostApi, artifactStore, artifactPublicUrl, ...token });
+    return literals({ endpoint, space, hostApi, artifactStore, artifactPublicUrl, tokenFromEnv, ...token });
+  }
+
+  /** One variable cannot hold the tokens of two Hosts, and the plugin sees only one provider block at a time. */
+  private tokenProblems(): string[] {
+    const usesDefault = ({ props }: TakoformProvider) => !props.token && !props.tokenFromEnv;
+    const providers = Registry.of(this).providers.filter(
+      (each) => each.cdktfStack === this.cdktfStack,
+    ) as TakoformProvider[];
+    const other = providers.find((each) => usesDefault(each) && each.props.endpoint !== this.props.endpoint);
+    if (!usesDefault(this) || !other || !this.alias || this.props.endpoint === undefined) return [];
+    return [
+      `This provider and ${other.node.path} have different endpoints, and would both send TAKOFORM_TOKEN. ` +
+        "Name this Host's own variable in tokenFromEnv.",
+    ];
   }
 }

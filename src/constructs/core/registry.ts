@@ -1,23 +1,25 @@
-import { TerraformProvider, TerraformStack } from "cdktf";
+import { TerraformProvider, TerraformResource, TerraformStack } from "cdktf";
 import { IConstruct } from "constructs";
+import { references } from "../../forms/spec";
 import { Form, Spec } from "../../forms/types";
 import { LoadedArtifact } from "../../staging/artifacts";
-import type { TakoformResource } from "./resource";
 
-/** A resource, and what it declares. */
+/** A Takoform resource of the app, and what it declares. */
 export interface Member {
-  readonly construct: TakoformResource;
+  readonly construct: TerraformResource & { readonly space: string };
   readonly stack: TerraformStack;
   readonly form: Form;
   /** Its references are names, which for a construct is the token of its `name`. */
   readonly spec: Spec;
   readonly name?: string;
-  /** The space that it or what it refers to was given. */
+  /** The space in the props of this resource, or of what it refers to. */
   readonly space?: string;
   readonly artifact?: LoadedArtifact;
+  readonly allowDataLoss?: string[];
+  readonly allowDifferentAssets?: boolean;
 }
 
-/** The Takoform resources of one app, indexed so that what one needs to know of the others takes constant time. */
+/** The Takoform resources of one app, indexed so that each finds its neighbours in constant time. */
 export class Registry {
   private static readonly byRoot = new WeakMap<IConstruct, Registry>();
 
@@ -36,7 +38,7 @@ export class Registry {
   private readonly byToken = new Map<string, Member>();
   private readonly indexes = new Map<string, Map<string, Member[]>>();
 
-  /** Those that have not been taken out of the construct tree again. */
+  /** The resources that are still in the construct tree. */
   get members(): Member[] {
     const attached = ({ node }: IConstruct) => !node.scope || node.scope.node.tryFindChild(node.id)?.node === node;
     return this.added.filter(({ construct }) => construct.node.scopes.every(attached));
@@ -56,6 +58,11 @@ export class Registry {
     return this.byToken.get(name as string);
   }
 
+  /** The files that the plugin needs for a resource. A migration application checks those of its set, in any stack. */
+  filesOf({ artifact, spec }: Member): LoadedArtifact | undefined {
+    return artifact ?? this.target(spec.migrationSet)?.artifact;
+  }
+
   /** Equal for two references to one resource. Stacks may use different Hosts, so a bare name counts within its own. */
   keyOf(from: Member, name: unknown): string {
     const target = this.target(name);
@@ -68,13 +75,19 @@ export class Registry {
     return this.sharing(`${kind}.${field}`, keyOf, this.keyOf(from, name));
   }
 
-  /** The members with a given key, under a named way of keying them. */
-  sharing(index: string, keyOf: (member: Member) => string | undefined, key: string | undefined): Member[] {
+  /** The members whose specs refer to a member's construct. */
+  usersOf(member: Member): Member[] {
+    const pathOf = (each?: Member) => each?.construct.node.path ?? "";
+    const targets = ({ form, spec }: Member) => references(form, spec).map(({ name }) => pathOf(this.target(name)));
+    return this.sharing("targets", targets, pathOf(member));
+  }
+
+  /** The members with a given key. `index` names the function `keyOf`, whose results are kept. */
+  sharing(index: string, keyOf: (member: Member) => string | string[] | undefined, key: string | undefined): Member[] {
     if (!this.indexes.has(index)) {
       const groups = new Map<string, Member[]>();
       for (const member of this.members) {
-        const own = keyOf(member);
-        if (own !== undefined) groups.set(own, [...(groups.get(own) ?? []), member]);
+        for (const own of [keyOf(member) ?? []].flat()) (groups.get(own) ?? groups.set(own, []).get(own)!).push(member);
       }
       this.indexes.set(index, groups);
     }

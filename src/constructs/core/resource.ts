@@ -8,11 +8,12 @@ import { laneOf } from "../../forms/lanes";
 import { references } from "../../forms/spec";
 import { Lane } from "../../forms/types";
 import { refuseAny } from "../../forms/validate";
+import { BlockMetadata } from "../../staging/blocks";
 import { attributesOf, specFromProps } from "./attributes";
-import { FINISHED, oneSpace } from "./conditions";
-import { prerequisites } from "./edges";
+import { FINISHED, MIGRATIONS_ACCEPTED, oneSpace } from "./conditions";
+import { ownerOf, prerequisites } from "./edges";
 import { at } from "./errors";
-import { previousLogicalId } from "./moves";
+import { previousIds, previousLogicalId } from "./moves";
 import { TakoformProvider } from "./provider";
 import { ITakoformReference } from "./reference";
 import { Member, Registry } from "./registry";
@@ -51,16 +52,15 @@ export abstract class TakoformResource extends TerraformResource implements ITak
     this.kind = kind;
     this.settings = props;
     const registry = Registry.of(this);
-    const { spec, artifact } = at(this, () => specFromProps(this, form, props));
-    const targets = references(form, spec).flatMap(({ name }) => registry.target(name) ?? []);
+    const declared = at(this, () => specFromProps(this, form, props));
+    const targets = references(form, declared.spec).flatMap(({ name }) => registry.target(name) ?? []);
     const stack = TerraformStack.of(this);
     this.provider = props.provider ?? targets.find((target) => target.stack === stack)?.construct.provider;
     this.member = {
       construct: this,
       stack,
       form,
-      spec,
-      artifact,
+      ...declared,
       name: props.name,
       space: props.space ?? targets[0]?.space,
     };
@@ -81,7 +81,7 @@ export abstract class TakoformResource extends TerraformResource implements ITak
     return (this.spaceToken ??= this.getStringAttribute("space"));
   }
 
-  /** The Host's id for this incarnation. A resource made again under the same name has another. */
+  /** The Host's id for this resource. A resource made again under the same name has another. */
   get uid(): string {
     return this.getStringAttribute("uid");
   }
@@ -151,9 +151,10 @@ export abstract class TakoformResource extends TerraformResource implements ITak
   get terraformMetaArguments(): Record<string, unknown> {
     const inherited = super.terraformMetaArguments;
     const { stack, form } = this.member;
-    const needed = prerequisites(Registry.of(this), this.member);
+    const owner = ownerOf(Registry.of(this), this.member);
+    const needed = [...prerequisites(Registry.of(this), this.member), ...(owner ? [owner] : [])];
     for (const other of needed) if (other.stack !== stack) stack.addDependency(other.stack);
-    const edges = needed.filter((other) => other.stack === stack).map(({ construct }) => construct.address());
+    const edges = needed.filter((other) => other.stack === stack).map(({ construct }) => addressOf(construct));
     const dependsOn = [...new Set([...(this.dependsOn ?? []), ...edges])];
     const preconditions = [...oneSpace(Registry.of(this), this.member), ...(this.lifecycle?.precondition ?? [])];
     return {
@@ -163,7 +164,11 @@ export abstract class TakoformResource extends TerraformResource implements ITak
         ...(form.role === "revision" && { createBeforeDestroy: true }),
         ...inherited.lifecycle,
         precondition: preconditions.length > 0 ? preconditions : undefined,
-        postcondition: [FINISHED, ...(this.lifecycle?.postcondition ?? [])],
+        postcondition: [
+          FINISHED,
+          ...(form.appliesMigrations ? [MIGRATIONS_ACCEPTED] : []),
+          ...(this.lifecycle?.postcondition ?? []),
+        ],
       },
     };
   }
@@ -171,16 +176,20 @@ export abstract class TakoformResource extends TerraformResource implements ITak
   toTerraform(): unknown {
     const fragment = super.toTerraform();
     const previous = previousLogicalId(this);
+    const metadata: BlockMetadata = {
+      belongsTo: ownerOf(Registry.of(this), this.member)?.construct.node.path,
+      previousPath: previous && [this.member.stack.node.path, ...previousIds(this)].join("/"),
+    };
+    Object.assign(fragment.resource[this.terraformResourceType][this.friendlyUniqueId]["//"].metadata, metadata);
     if (previous === undefined || previous === this.friendlyUniqueId) return fragment;
-    return { ...fragment, moved: [...(fragment.moved ?? []), { from: this.address(previous), to: this.address() }] };
+    return {
+      ...fragment,
+      moved: [...(fragment.moved ?? []), { from: addressOf(this, previous), to: addressOf(this) }],
+    };
   }
 
   protected synthesizeAttributes(): Record<string, unknown> {
     return attributesOf(this.member, this.settings, Registry.of(this), this.takoformProvider()?.space);
-  }
-
-  private address(logicalId = this.friendlyUniqueId): string {
-    return `${this.terraformResourceType}.${logicalId}`;
   }
 
   private check(): void {
@@ -202,4 +211,8 @@ export abstract class TakoformResource extends TerraformResource implements ITak
     const name = this.takoformProvider()?.hostApi ?? process.env.TAKOFORM_HOST_API?.trim();
     return name ? laneOf(name) : undefined;
   }
+}
+
+function addressOf(resource: TerraformResource, logicalId = resource.friendlyUniqueId): string {
+  return `${resource.terraformResourceType}.${logicalId}`;
 }

@@ -1,11 +1,12 @@
 import { Token } from "cdktf";
-import { artifactProblems } from "../../forms/artifact";
+import { artifactProblems, differentAssetsProblem, pathsDigest } from "../../forms/artifact";
 import { show } from "../../forms/grammars";
 import { defaultIdentity } from "../../forms/identity";
 import { LANES } from "../../forms/lanes";
 import { deploymentsNeeded, exclusiveReference, materialize, references } from "../../forms/spec";
 import { Lane, Spec } from "../../forms/types";
 import { nameProblem, Problem, spaceProblem, specProblems } from "../../forms/validate";
+import { undoProblems } from "../../migrations/undo";
 import { circularPrerequisites, deploymentOf, versionsOf } from "./edges";
 import { Member, Registry, scopeOf } from "./registry";
 
@@ -66,7 +67,7 @@ const classIsFree: Rule = (member, registry) => {
 const servicesCanStart: Rule = (member, registry, lane) =>
   (member.form.fields.serviceBindings && lane?.wire !== "v2" ? circularPrerequisites(registry, member) : []).map(
     (deployment) =>
-      `Its service bindings lead back to its own worker, through ${pathOf(deployment)}. Before v2 a bound worker must be ` +
+      `This version's service bindings lead back to its own worker, through ${pathOf(deployment)}. Before v2 a bound worker must be ` +
       "deployed first, so remove one binding, or set hostApi to v2.",
   );
 
@@ -74,7 +75,7 @@ const sameSpace: Rule = (member, registry) =>
   references(member.form, member.spec).map(({ name }) => {
     const target = registry.target(name);
     if (!target || !known(target.space) || !known(member.space) || target.space === member.space) return undefined;
-    return `It is in space ${show(member.space)}, and ${pathOf(target)} in ${show(target.space)}. References stay within a space.`;
+    return `This resource is in space ${show(member.space)}, and ${pathOf(target)} in ${show(target.space)}. References stay within a space.`;
   });
 
 const handlerIsDeployed: Rule = (member, registry, lane) =>
@@ -82,7 +83,7 @@ const handlerIsDeployed: Rule = (member, registry, lane) =>
     const deployment = deploymentOf(registry, member, worker);
     const owned = registry.target(worker);
     if (!deployment && owned) {
-      return `It needs a deployment of ${pathOf(owned)}, and there is none. Add a WorkerDeployment; if another app makes it, use ModuleWorker.fromName.`;
+      return `This resource needs a deployment of ${pathOf(owned)}, and there is none. Add a WorkerDeployment; if another app makes it, use ModuleWorker.fromName.`;
     }
     const serves = ({ handlers, assets }: Spec) =>
       !known(handlers) ||
@@ -92,7 +93,7 @@ const handlerIsDeployed: Rule = (member, registry, lane) =>
       .filter((version) => !serves(version.spec) && version.spec.bundle !== undefined)
       .map(
         (version) =>
-          `It needs the ${handler} handler, but ${pathOf(deployment!)} deploys ${pathOf(version)}, which lacks it. Add it there.`,
+          `This resource needs the ${handler} handler, but ${pathOf(deployment!)} deploys ${pathOf(version)}, which lacks it. Add it there.`,
       );
   });
 
@@ -101,6 +102,26 @@ const versionsAreTheWorkers: Rule = (member, registry) =>
     .filter((version) => registry.keyOf(version, version.spec.worker) !== registry.keyOf(member, member.spec.worker))
     .filter((version) => registry.target(version.spec.worker) && registry.target(member.spec.worker))
     .map((version) => `${pathOf(version)} is a version of another worker. Deploy only this worker's versions.`);
+
+const assetsHaveSamePaths: Rule = (member, registry) => {
+  const pathsOf = ({ spec }: Member) => {
+    const files = spec.assets ? registry.target((spec.assets as Spec).bundle)?.artifact : { files: [] };
+    return files && pathsDigest(files);
+  };
+  const [first, ...others] = versionsOf(registry, member).filter(pathsOf);
+  const other = !member.allowDifferentAssets && others.find((each) => pathsOf(each) !== pathsOf(first));
+  return other ? differentAssetsProblem(pathOf(first), pathOf(other)) : undefined;
+};
+
+/** The plan checks the pending files of an application's set. A set that is applied by name elsewhere is only checked here. */
+const unappliedSetUndoesNothing: Rule = (member, registry) => {
+  if (member.artifact?.kind !== "MigrationBundle" || registry.usersOf(member).length > 0) return undefined;
+  const files = member.artifact.files.map(({ path, bytes }) => ({ path, text: Buffer.from(bytes).toString() }));
+  return undoProblems(
+    files,
+    files.filter(({ path }) => !member.allowDataLoss?.includes(path)),
+  );
+};
 
 const deadLettersEnd: Rule = (member, registry) => {
   const chain = new Set([member]);
@@ -135,6 +156,8 @@ const RULES = [
   sameSpace,
   handlerIsDeployed,
   versionsAreTheWorkers,
+  assetsHaveSamePaths,
+  unappliedSetUndoesNothing,
   deadLettersEnd,
   singlePageHasIndex,
 ];

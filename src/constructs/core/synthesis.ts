@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { TerraformStack } from "cdktf";
 import { stageArtifacts } from "../../staging/artifacts";
-import { CONFIG_FILE, StackDocument } from "../../staging/blocks";
+import { CONFIG_FILE } from "../../staging/blocks";
 import { Requirement } from "../../staging/lock-file";
 import { stagePlugin } from "../../staging/plugin";
-import { dropNeedlessChecks } from "./needless-checks";
 import { Registry } from "./registry";
 
 /**
@@ -42,11 +41,9 @@ const STEPS = new WeakMap<TerraformStack, ((folder: string) => void)[]>();
 
 function stage(stack: TerraformStack, folder: string): void {
   const file = join(folder, CONFIG_FILE);
-  const written = JSON.parse(readFileSync(file, "utf8")) as StackDocument & {
+  const written = JSON.parse(readFileSync(file, "utf8")) as {
     terraform: { required_providers: Record<string, Partial<Requirement>> };
   };
-  dropNeedlessChecks(written);
-  writeFileSync(file, JSON.stringify(written, null, 2));
   const required = Object.entries(written.terraform.required_providers).map(([name, each]) => ({
     source: name,
     ...each,
@@ -55,6 +52,6 @@ function stage(stack: TerraformStack, folder: string): void {
   const own = Registry.of(stack).members.filter((member) => member.stack === stack);
   stageArtifacts(
     folder,
-    own.flatMap((member) => member.artifact ?? []),
+    own.flatMap((member) => Registry.of(stack).filesOf(member) ?? []),
   );
 }

@@ -4,13 +4,10 @@ import { lookup } from "mime-types";
 import { JAVASCRIPT_MODULE, SQL } from "../../forms/artifact";
 import { show } from "../../forms/grammars";
 import { loadedArtifact, LoadedArtifact, loadedFile } from "../../staging/artifacts";
-import { FolderFile, readFolder } from "./folder";
+import { readFolder } from "./folder";
 import { utf8Bytes } from "./text-file";
 
 const BINARY = "application/octet-stream";
-
-/** The comments with which dbmate, goose and sql-migrate begin the SQL that undoes a migration. */
-const DOWN_SECTION = /^[ \t]*-- *(?:migrate:|\+goose +|\+migrate +)down\b/im;
 
 /** The extensions that a Worker imports as a string. */
 export const TEXT_MODULES = [".txt", ".html", ".sql", ".md", ".css", ".svg", ".csv"];
@@ -56,7 +53,6 @@ export function readMigrations(construct: IConstruct, folder: string): LoadedArt
   const scripts = readFolder(construct, folder).filter(({ path }) => /\.sql$/i.test(path));
   if (scripts.length === 0)
     throw new Error(`${resolve(folder)} has no .sql file. Add the first migration, or correct the path.`);
-  refuseUndoing(scripts);
   const blank = scripts.find(({ bytes }) => bytes.toString().trim() === "");
   if (blank)
     throw new Error(
@@ -68,23 +64,4 @@ export function readMigrations(construct: IConstruct, folder: string): LoadedArt
     kind: "MigrationBundle",
     files: scripts.map(({ path, bytes }) => loadedFile(path, SQL, utf8Bytes(path, bytes))),
   });
-}
-
-/** Other tools keep the SQL that undoes a migration beside it, and a Host runs all that it is sent. */
-function refuseUndoing(scripts: readonly FolderFile[]): void {
-  const paths = scripts.map(({ path }) => path);
-  const hasUpTwin = (path: string) =>
-    /[_-]down\.sql$/.test(path) && paths.includes(path.replace(/down\.sql$/, "up.sql"));
-  const files = paths.filter((path) => /(?:^|[./])down\.sql$/i.test(path) || hasUpTwin(path));
-  if (files.length > 0) {
-    throw new Error(
-      `${show(files)} would run like any other migration, and undo it. List "*down.sql" in .takoformignore.`,
-    );
-  }
-  const mixed = scripts.filter(({ bytes }) => DOWN_SECTION.test(bytes.toString())).map(({ path }) => path);
-  if (mixed.length > 0) {
-    throw new Error(
-      `${show(mixed)} has a down section, which would run with the rest and undo it. Remove that section.`,
-    );
-  }
 }

@@ -1,10 +1,10 @@
 import { IActorNamespace } from "./actor-namespace";
 import { IAtLeastOnceQueue } from "./at-least-once-queue";
+import { ISQLiteDatabase } from "./database-reference";
 import { IDurableWorkflow } from "./durable-workflow";
 import { IEdgeKVNamespace } from "./edge-kv-namespace";
 import { IModuleWorker } from "./module-worker";
 import { IObjectBucket } from "./object-bucket";
-import { ISQLiteDatabase } from "./sqlite-database";
 
 /** Puts a resource of the Form EdgeKVNamespace into `env`. */
 export interface KvBinding {

@@ -1,17 +1,12 @@
 import { Construct } from "constructs";
-import { ITakoformReference, referenceByName } from "../core/reference";
+import { referenceByName } from "../core/reference";
 import { TakoformResource } from "../core/resource";
 import { DataResourceProps, placementOf } from "../core/resource-props";
+import { ISQLiteDatabase } from "./database-reference";
 import { SQLiteMigrationApplication } from "./sqlite-migration-application";
-import { SQLiteMigrationSet } from "./sqlite-migration-set";
+import { MigrationOptions, SQLiteMigrationSet } from "./sqlite-migration-set";
 
-/** A construct of the Form SQLiteDatabase, or one known by name. */
-export interface ISQLiteDatabase extends ITakoformReference {
-  /** Its name on the Host. */
-  readonly databaseName: string;
-}
-
-export interface SQLiteDatabaseProps extends DataResourceProps {
+export interface SQLiteDatabaseProps extends DataResourceProps, MigrationOptions {
   /**
    * A folder of `.sql` files, applied before any code that binds the database goes live. They run in the order of their
    * paths, where a run of digits counts as its number. Once applied, a file must stay as it is.
@@ -30,7 +25,7 @@ export class SQLiteDatabase extends TakoformResource implements ISQLiteDatabase 
   /** The set made from `migrations`. */
   readonly migrationSet?: SQLiteMigrationSet;
 
-  /** What applies that set. */
+  /** The application that runs `migrationSet` on this database. */
   readonly migrationApplication?: SQLiteMigrationApplication;
 
   constructor(scope: Construct, id: string, props: SQLiteDatabaseProps = {}) {
@@ -40,6 +35,7 @@ export class SQLiteDatabase extends TakoformResource implements ISQLiteDatabase 
     this.migrationSet = new SQLiteMigrationSet(this, "Migrations", {
       ...placement,
       directory: props.migrations,
+      allowDataLoss: props.allowDataLoss,
       revisionOwner: props.name,
     });
     this.migrationApplication = new SQLiteMigrationApplication(this, "Applied", {

@@ -1,7 +1,7 @@
 import { Construct } from "constructs";
 import { TakoformResource } from "../core/resource";
 import { TakoformResourceProps } from "../core/resource-props";
-import type { ISQLiteDatabase } from "./sqlite-database";
+import { ISQLiteDatabase } from "./database-reference";
 import { ISQLiteMigrationSet } from "./sqlite-migration-set";
 
 export interface SQLiteMigrationApplicationProps extends TakoformResourceProps {

@@ -10,7 +10,16 @@ export interface ISQLiteMigrationSet extends ITakoformReference {
   readonly migrationSetName: string;
 }
 
-export interface SQLiteMigrationSetProps extends ArtifactProps {
+export interface MigrationOptions {
+  /**
+   * The migrations, by their paths in the folder, that may run although they undo another, or drop a table in a way that
+   * removes or changes rows through a foreign key. A path may be taken off the list once its file is applied.
+   * @default - the plan refuses such a file
+   */
+  readonly allowDataLoss?: string[];
+}
+
+export interface SQLiteMigrationSetProps extends ArtifactProps, MigrationOptions {
   /**
    * The folder of `.sql` files. They run in the order of their paths, where a run of digits counts as its number.
    * @default - manifestDigest or artifact names the files

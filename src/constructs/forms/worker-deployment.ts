@@ -13,7 +13,16 @@ export interface WeightedVersion {
   readonly weight: number;
 }
 
-export interface WorkerDeploymentProps extends UpdatableResourceProps {
+export interface TrafficOptions {
+  /**
+   * Lets traffic be split between versions whose assets have different paths. A Host picks a version for each request,
+   * so a page from one version may then ask the other for a file that it lacks.
+   * @default false
+   */
+  readonly allowDifferentAssets?: boolean;
+}
+
+export interface WorkerDeploymentProps extends UpdatableResourceProps, TrafficOptions {
   /** The worker. */
   readonly worker: IModuleWorker;
 

@@ -3,26 +3,13 @@ import { readFile } from "node:fs/promises";
 import { LocalArtifact } from "../../forms/artifact";
 import { formOf } from "../../forms/catalog";
 import { show } from "../../forms/grammars";
+import { historyProblem } from "../../migrations/history";
 import { Refusal, refuseProblems } from "../refusal";
 import { Migration, Runtime, RuntimeRefusal } from "../runtime-contract";
 import { Artifacts } from "./artifacts";
 import { Draft } from "./resource";
 
 type SqlFile = LocalArtifact["files"][number];
-
-/** A migration set must start with the migrations already applied. Describes the first difference, if there is one. */
-export function historyProblem(ledger: readonly Migration[], files: readonly Migration[]): string | undefined {
-  const index = ledger.findIndex(({ path, digest }, at) => path !== files[at]?.path || digest !== files[at].digest);
-  if (index === -1) return undefined;
-  const [applied, offered] = [ledger[index], files[index]];
-  const subject = `The applied migration ${show(applied.path)}`;
-  if (applied.path === offered?.path) {
-    return `${subject} was ${applied.digest} and is now ${offered.digest}. Restore it, and add a new file instead.`;
-  }
-  return files.some(({ path }) => path === applied.path)
-    ? `${subject} now comes after ${show(offered.path)}. Keep the applied order, and put new files last.`
-    : `${subject} is missing from the set. Restore it.`;
-}
 
 /** The files that a migration application has yet to run. Throws if its set conflicts with the applied history. */
 export async function pendingMigrations(

@@ -1,7 +1,7 @@
 import { formOf } from "../../forms/catalog";
 import { laneOf } from "../../forms/lanes";
 import { Artifacts } from "./artifacts";
-import { historyProblem } from "./migrations";
+import { historyProblem } from "../../migrations/history";
 import { describe, Draft, Readiness, serves } from "./resource";
 import { ResourceIndex } from "./resource-index";
 import { targetsOf } from "./tags";

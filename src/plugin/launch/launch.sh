@@ -7,17 +7,12 @@ fi
 if [ -f "${NODE_EXTRA_CA_CERTS:-}" ]; then export TAKOFORM_CA_CERTS="$NODE_EXTRA_CA_CERTS"; fi
 unset NODE_EXTRA_CA_CERTS
 
-# One Node process serves all the starts of one Terraform process, and each launcher stands in for it: see resident.ts.
+# One Node process serves all the starts of one Terraform process, and each launcher stands in for it: see shared-process.ts.
 # Containers that share a temporary folder have the same pids, but not the same namespace.
 folder="${TMPDIR:-/tmp}/takoform-plugin-$PPID$(readlink /proc/self/ns/pid 2>/dev/null)"
 if [ ! -e "$folder" ] && { mkdir -m 700 "$folder" && mkfifo "$folder/output"; } 2>/dev/null; then
   exec 3<>"$folder/output"
   node takoform/plugin/main.cjs "$folder" "$PPID" >&3 2>&3 &
-  # Terraform validates in the same way whether or not a refresh follows, so only its arguments tell.
-  case "$(ps -ww -o args= -p "$PPID" 2>/dev/null) $(env | grep ^TF_CLI_ARGS)" in
-    *' validate '* | *-refresh=*) ;;
-    *' plan '* | *' apply '* | *' destroy '*) : >"$folder/refreshes" ;;
-  esac
 fi
 
 claim() (
@@ -40,5 +35,5 @@ if [ -O "$folder" ] && [ ! -L "$folder" ] && [ -p "$folder/output" ] && claim 2>
   if [ -n "$offered" ]; then exit 1; fi
 fi
 
-# That process is busy, as with a second provider block, or it is gone.
+# The shared process is busy, as with a second provider block, or it is gone.
 exec node takoform/plugin/main.cjs

@@ -18,9 +18,8 @@ export function readBlocks(directory) {
       const used = Array.from(JSON.stringify(attributes).matchAll(REFERENCE), (match) => match[1]);
       const dependencies = new Set([...used, ...(written.depends_on ?? [])]);
       const createsFirst = written.lifecycle.create_before_destroy === true;
-      const checked = written.lifecycle.postcondition !== undefined;
       const importId = imports.find(({ to }) => to === address)?.id;
-      blocks.set(address, { address, form, attributes, dependencies, createsFirst, checked, importId });
+      blocks.set(address, { address, form, attributes, dependencies, createsFirst, importId });
     }
   }
   for (const { dependencies, createsFirst } of blocks.values()) {

@@ -25,6 +25,7 @@ export async function walk(nodes, follows, run) {
  */
 export function changeFollows(change, other) {
   if (change.block && other.block) return change.block.dependencies.has(other.address);
+  if (change.unchanged || other.unchanged) return false;
   if (!change.block && !other.block) return used(other, change);
   const [write, removal] = change.block ? [change, other] : [other, change];
   const related = write.address === removal.address || used(write, removal) || used(removal, write);

@@ -1,9 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { cpSync, existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { Commons } from "../../../src/client/commons";
-import { readJson, writeJson } from "../../../src/lifecycle/json-files";
+import { CommandCache } from "../../../src/client/command-cache";
 import { Lifecycle } from "../../../src/lifecycle/lifecycle";
+import { Prefetcher } from "../../../src/lifecycle/prefetch/prefetcher";
 import { SCHEMA_VERSION } from "../../../src/lifecycle/schema";
 import { holdsUnknown, UNKNOWN } from "../../../src/lifecycle/values";
 import { checkAgreement, evaluate } from "./configuration";
@@ -21,7 +21,7 @@ export class Terraform {
   #folders = 0;
   #phase;
   /** What the starts of one command share. A saved plan is applied by another command. */
-  #commons;
+  #cache;
 
   constructor(folder, options) {
     this.folder = folder;
@@ -41,16 +41,16 @@ export class Terraform {
     const plan = await this.plan(stack);
     if (!plan) return false;
     await between?.();
-    if (between) this.#commons = new Commons();
+    if (between) this.#cache = new CommandCache();
     return this.#apply(stack, plan);
   }
 
   /** Gives `{ refreshed, changes }`, or nothing if the plan fails. */
   async plan(stack) {
-    this.#commons = new Commons();
+    this.#cache = new CommandCache();
     this.diagnostics = await this.#validate(stack);
     const blocks = stack.destroy ? new Map() : stack.blocks;
-    const plan = { refreshed: [], changes: [], values: new Map() };
+    const plan = { refreshed: [], changes: [], unchanged: [], values: new Map() };
     const unwanted = this.state.filter(({ address, deposed }) => deposed || !blocks.has(address));
     const nodes = [...blocks.values(), ...unwanted.map((object) => ({ object }))];
     const follows = (node, other) => node.dependencies?.has(other.address);
@@ -88,13 +88,16 @@ export class Terraform {
     this.state = this.state.filter((object) => object.address !== address);
   }
 
-  async #validate({ blocks }) {
-    const plugin = new Lifecycle();
+  #place(directory) {
+    return { directory, dataFolder: this.dataFolder, backend: "test", environment: this.options.environment };
+  }
+
+  async #validate({ blocks, directory }) {
+    const plugin = new Lifecycle(this.#place(directory));
     const validate = ({ form, attributes }) =>
       plugin.validate(
         form,
         evaluate(attributes, () => UNKNOWN),
-        this.dataFolder,
       );
     const results = await Promise.all([...blocks.values()].map(validate));
     return results.flatMap(({ diagnostics }) => diagnostics);
@@ -102,7 +105,8 @@ export class Terraform {
 
   /** Walks a graph with a new plugin. `ask` calls it, and ends the node if it answers with an error. */
   async #run({ directory }, nodes, follows, visit, stateAtStart = this.state) {
-    const lifecycle = new Lifecycle();
+    const lifecycle = new Lifecycle(this.#place(directory));
+    const prefetcher = new Prefetcher(this.#place(directory), {}, this.#cache.commandId);
     const phase = (this.#phase = { lifecycle, stateAtStart });
     this.state = stateAtStart;
     if (nodes.length === 0) return true;
@@ -115,11 +119,11 @@ export class Terraform {
       if (failed) throw HALT;
       return result;
     };
-    const options = { ...this.options, directory, dataFolder: this.dataFolder, commons: this.#commons };
+    const options = { timing: this.options.timing, cache: this.#cache, wrapWire: prefetcher.wrap };
     if (await succeeded(ask("provider", (plugin) => plugin.configure(options)))) {
       await walk(nodes, follows, (node) => !phase.ended && succeeded(visit(ask, node)));
     }
-    if (!phase.killed) await lifecycle.close();
+    if (!phase.killed) await lifecycle.close().then(() => prefetcher.close());
     await lifecycle.stop();
     return !phase.ended && this.errors.length === 0;
   }
@@ -153,6 +157,7 @@ export class Terraform {
     plan.values.set(address, planned);
     if (isDeepStrictEqual(planned, prior)) {
       Object.assign(object, { dependencies: block.dependencies, createsFirst });
+      plan.unchanged.push({ address, block, object, unchanged: true });
       return this.#checkPostcondition(block, planned);
     }
     const replaces = Boolean(object) && (forced || !prior);
@@ -166,11 +171,15 @@ export class Terraform {
     return { address, form, attributes: state, dependencies, createsFirst };
   }
 
-  #apply(stack, { refreshed, changes }) {
-    const visit = (ask, change) => (change.block ? this.#write(ask, change) : this.#delete(ask, change));
+  #apply(stack, { refreshed, changes, unchanged }) {
+    const visit = (ask, change) => {
+      // To check its postcondition, Terraform opens the state of a resource that does not change.
+      if (change.unchanged) return upgraded(ask, change.object);
+      return change.block ? this.#write(ask, change) : this.#delete(ask, change);
+    };
     // Each object gets an id that outlasts the changes to it.
     for (const object of refreshed) object.id = Symbol();
-    return this.#run(stack, changes, changeFollows, visit, refreshed);
+    return this.#run(stack, [...changes, ...unchanged], changeFollows, visit, refreshed);
   }
 
   async #write(ask, { address, block, object, planned, replaces }) {
@@ -200,8 +209,8 @@ export class Terraform {
     await ask(address, (plugin) => plugin.apply(object.form, prior, null), save);
   }
 
-  #checkPostcondition({ address, checked }, { pending_operation_id, failure_reason }) {
-    if (!checked || (pending_operation_id === null && failure_reason === null)) return;
+  #checkPostcondition({ address }, { pending_operation_id, failure_reason }) {
+    if (pending_operation_id === null && failure_reason === null) return;
     this.diagnostics.push({ severity: "error", summary: "Resource postcondition failed", detail: "", address });
     throw HALT;
   }
@@ -219,9 +228,12 @@ export class Terraform {
 /** The plugin may be deleting files meanwhile. */
 function copyWhatIsThere(from, to) {
   const files = existsSync(from) ? readdirSync(from, { recursive: true }) : [];
-  for (const file of files.filter((name) => name.endsWith(".json"))) {
-    const json = readJson(join(from, file));
-    if (json) writeJson(dirname(join(to, file)), basename(file), json);
+  for (const file of files.filter((name) => /\.json$|^cache\/./.test(name))) {
+    try {
+      cpSync(join(from, file), join(to, file));
+    } catch (error) {
+      if (error.code !== "ENOENT") throw error;
+    }
   }
 }
 

@@ -1,0 +1,163 @@
+import { HostClient } from "../../client/host-client";
+import { Call, Resource } from "../../client/types";
+import { isUpdatable } from "../../forms/catalog";
+import { changedFields } from "../../forms/spec";
+import { Form } from "../../forms/types";
+import { historyOf, migrationsOf } from "../plan/migrations";
+import { refuseIfProtected } from "../plan/protection";
+import { supersede } from "../recovery/leftovers";
+import { Needs } from "../session";
+import * as states from "../state";
+import { addressOf, fenceOf, retiredOf, specOf } from "../state";
+import { State, text } from "../values";
+import { createResource } from "./create";
+import { deleteLeftovers, DeleteNeeds, deleteResource } from "./delete";
+import { Outcome, outcomeOf, StillRunning } from "./operations";
+import { payloadOf, secretsOf } from "./payload";
+import { deleteRetired, revisionsToClear } from "./retired";
+import { Timeout, withTimeout } from "./timeouts";
+import { updateResource } from "./update";
+
+type WriteNeeds = DeleteNeeds & Needs<"declarations" | "directory" | "known">;
+
+/** What an apply leaves in state, even when it fails. */
+export interface Applied {
+  readonly state: State | null;
+  readonly error?: unknown;
+}
+
+/** Creates or updates a resource, and then deletes the retired revisions that this has freed. */
+export async function applyWrite(needs: WriteNeeds, form: Form, prior: State | null, planned: State): Promise<Applied> {
+  if (planned.refusal) throw new Error((planned.refusal as string[]).join("\n"));
+  const step = !prior
+    ? create(needs, form, planned)
+    : (prior.name === planned.name ? update : renew)(needs, form, prior, planned);
+  const { state, error } = await step;
+  if (error) return { state, error };
+  try {
+    const gone = await deleteRetired(needs, revisionsToClear(needs, form, state!));
+    return {
+      state: states.withRetired(
+        state!,
+        retiredOf(state!).filter(({ uid }) => !gone.includes(uid)),
+      ),
+    };
+  } catch (error) {
+    return { state, error };
+  }
+}
+
+export async function applyDelete(needs: DeleteNeeds, form: Form, prior: State): Promise<Applied> {
+  const { client, journal } = needs;
+  try {
+    refuseIfProtected(prior, "delete it");
+    const address = addressOf(form, prior);
+    await deleteRetired(needs, [{ form, state: prior }], { all: true });
+    await mutate(needs, prior, "delete_timeout", async (call) => {
+      const resumed = await awaitPending(client, form, prior, call);
+      const fence = resumed ? resumed.resource : fenceOf(form, prior);
+      if (fence) await deleteResource(needs, fence, specOf(form, prior), call);
+      else await deleteLeftovers(needs, journal.leftoversAt(address), call);
+      supersede(journal, address, prior, journal.leftovers());
+    });
+    return { state: null };
+  } catch (error) {
+    return { state: withOperation(prior, error), error };
+  }
+}
+
+/** A create that the Host has accepted, but has not finished or has failed to finish, gives both state and an error. */
+async function create(needs: WriteNeeds, form: Form, planned: State): Promise<Applied> {
+  try {
+    const { resource, error } = await mutate(needs, planned, "create_timeout", (call) =>
+      createResource(needs, addressOf(form, planned), planned, call),
+    );
+    if (!resource!.failure) return { state: finishedState(needs, planned, resource!) };
+    return { state: states.appliedState(planned, resource!), error: error ?? new Error(resource!.failure) };
+  } catch (error) {
+    const pending = error instanceof StillRunning && error.address.name === planned.name;
+    return { state: pending ? states.pendingState(planned, error.address, error.operation) : null, error };
+  }
+}
+
+/** Creates a revision's successor under its new name, and keeps the revision in state as retired. */
+async function renew(needs: WriteNeeds, form: Form, prior: State, planned: State): Promise<Applied> {
+  const resumed = await mutate(needs, planned, "create_timeout", (call) =>
+    awaitPending(needs.client, form, prior, call),
+  );
+  const fence = resumed ? resumed.resource : fenceOf(form, prior);
+  const retiring = fence ? [{ name: fence.name, uid: fence.uid, generation: fence.generation }] : [];
+  const { state, error } = await create(needs, form, states.withRetired(planned, [...retiredOf(prior), ...retiring]));
+  return { state: state ?? prior, error };
+}
+
+/** Updates, repairs or resumes a resource that is in state. */
+async function update(needs: WriteNeeds, form: Form, prior: State, planned: State): Promise<Applied> {
+  // What is known to be on the Host, and so what a failure leaves in state.
+  let state = prior;
+  const change = async (call: Call): Promise<Outcome | undefined> => {
+    const resumed = await awaitPending(needs.client, form, prior, call);
+    if (resumed) state = resumed.resource ? states.refreshedState(prior, resumed.resource) : states.absent(prior);
+    const [fence, was] = [fenceOf(form, state), specOf(form, state)];
+    // An artifact with other content is a new revision, so it never gets here.
+    const differs = !form.artifact && changedFields(form, was, specOf(form, planned)).length > 0;
+    const drifted = state.relation_drift_reason !== null;
+    if (fence && !differs && !drifted && state.failure_reason === null)
+      return resumed && { resource: resumed.resource };
+
+    const { spec, beforeSend } = payloadOf(needs, addressOf(form, prior), planned);
+    if (fence) await beforeSend(call);
+    // No Host updates a migration application. It is made again within this one step, so that state keeps its history.
+    if (fence && !(form.appliesMigrations && (differs || drifted)))
+      return updateResource(needs.client, fence, was, form.artifact ? was : spec, call);
+    if (fence) await deleteResource(needs, fence, was, call);
+    state = states.absent(state);
+    return createResource(needs, addressOf(form, prior), planned, call);
+  };
+  try {
+    const timeout = prior.uid === null || !isUpdatable(form) ? "create_timeout" : "update_timeout";
+    const outcome = await mutate(needs, planned, timeout, change);
+    if (!outcome) return { state: states.resolve(planned, prior) };
+    if (outcome.error) return { state: states.refreshedState(state, outcome.resource!), error: outcome.error };
+    return {
+      state: finishedState(
+        needs,
+        { ...planned, ...(form.role === "revision" && { retired: prior.retired }) },
+        outcome.resource!,
+      ),
+    };
+  } catch (error) {
+    return { state: withOperation(state, error), error };
+  }
+}
+
+/** Runs a change under one of the resource's timeouts. The change may free superseded leftovers, so those are tried next. */
+function mutate<T>(needs: DeleteNeeds, state: State, timeout: Timeout, task: (call: Call) => Promise<T>): Promise<T> {
+  return withTimeout(needs.client.signal, state, timeout, async (signal) => {
+    const call = { signal, secrets: () => secretsOf(needs, state) };
+    const result = await task(call);
+    // A leftover that is still in use stays in the journal, so a later step deletes it or the next plan reports it.
+    for (const entry of needs.journal.superseded) await deleteLeftovers(needs, [entry], call).catch(() => undefined);
+    return result;
+  });
+}
+
+/** Waits for the Operation that state records, if there is one. */
+async function awaitPending(client: HostClient, form: Form, state: State, call: Call): Promise<Outcome | undefined> {
+  const operation = text(state.pending_operation_id);
+  if (operation === undefined) return undefined;
+  const address = addressOf(form, state);
+  const progress = await client.wireOf(address).poll(address, operation, call);
+  return outcomeOf(client, address, progress, call, { spec: specOf(form, state), resumed: true });
+}
+
+function finishedState(needs: Needs<"known" | "directory">, planned: State, resource: Resource): State {
+  const state = states.appliedState(planned, resource);
+  if (!resource.identity.form.appliesMigrations) return state;
+  return { ...state, applied_migrations: historyOf(migrationsOf(needs, planned)) };
+}
+
+function withOperation(state: State, error: unknown): State {
+  if (!(error instanceof StillRunning)) return state;
+  return { ...state, uid: state.uid ?? error.address.uid ?? null, pending_operation_id: error.operation };
+}

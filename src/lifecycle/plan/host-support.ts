@@ -1,0 +1,63 @@
+import { artifactProblems } from "../../forms/artifact";
+import { Form, Identity } from "../../forms/types";
+import { nameProblem, refuseAny, spaceProblem, specProblems } from "../../forms/validate";
+import { localArtifact } from "../artifact-files";
+import { NO_ADDRESS } from "../diagnostics";
+import { fileListOf } from "../schema";
+import { Needs } from "../session";
+import { addressOf, specOf } from "../state";
+import { holdsUnknown, isUnknown, State, text, UNKNOWN } from "../values";
+
+/** Refuses, before any mutation, what this lane or this Host lacks. */
+export async function refuseUnsupported(
+  { client, directory }: Needs<"client" | "directory">,
+  identity: Identity,
+  config: State,
+  planned: State,
+  creates: boolean,
+): Promise<void> {
+  const { form, lane } = identity;
+  const wire = client.wire(identity.lane);
+  const artifact = form.artifact && localArtifact(form, planned, directory);
+  const spec = artifact ? wire.locate(artifact).spec : specOf(form, config);
+  const awaitsFiles = form.artifact && !artifact && config[fileListOf(form).list] !== null;
+  refuseAny([
+    isUnknown(planned.name) ? undefined : nameProblem("name", planned.name, lane),
+    isUnknown(planned.space) ? undefined : spaceProblem("space", planned.space, lane),
+    ...(awaitsFiles ? [] : specProblems(form, spec, { lane, isUnknown })),
+  ]);
+  const lacking = await wire.lacks(
+    identity,
+    Object.fromEntries(Object.entries(spec).filter(([, value]) => !holdsUnknown(value))),
+    text(planned.space),
+    creates ? text(planned.name) : undefined,
+  );
+  refuseAny(lacking.length > 0 && form.assignsAddress ? [...lacking, NO_ADDRESS] : lacking);
+  if (artifact) refuseAny(artifactProblems(artifact, lane, await wire.artifactLimits(identity)));
+}
+
+/** The Offering that a new resource will take. The plan pins its revision, so terms that change meanwhile stop the apply. */
+export async function plannedOffering(
+  { client, offerings }: Needs<"client" | "offerings">,
+  identity: Identity,
+  planned: State,
+): Promise<State> {
+  const space = text(planned.space);
+  if (space === undefined || isUnknown(planned.offering))
+    return { offering: planned.offering ?? UNKNOWN, offering_revision: UNKNOWN };
+  const wanted = text(planned.offering) ?? offerings?.[identity.form.kind];
+  const chosen = await client.wire(identity.lane).offering({ identity, space }, wanted);
+  return chosen ? { offering: chosen.id, offering_revision: chosen.revision } : {};
+}
+
+/** A warning for a new version that names secrets, on a lane that cannot send their values. */
+export function unsentSecrets(form: Form, planned: State): string | undefined {
+  const names = planned.required_sensitive_vars;
+  if (!Array.isArray(names) || names.length === 0 || isUnknown(planned.form_kind)) return undefined;
+  const { lane } = addressOf(form, planned).identity;
+  if (lane.carriesSecrets) return undefined;
+  return (
+    `Lane ${lane.name} carries only the names ${names.filter(text).join(", ")}, so the Host must have their values from its ` +
+    "operator. To send them from your environment, deploy a new stack with hostApi set to v2."
+  );
+}

@@ -1,0 +1,40 @@
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { Address, Desired } from "../../client/types";
+import { LocalArtifact } from "../../forms/artifact";
+import { findIdentity, wireName } from "../../forms/identity";
+import { sha256 } from "../../forms/json";
+import { FormRef, Identity } from "../../forms/types";
+
+/** What one start of the plugin expects the next one to ask for. */
+export interface Hints {
+  /** Where the stack's resources were last seen. */
+  readonly reads: readonly Address[];
+  /** The creates of the last plan, each with the artifact that it uploads. */
+  readonly creates: readonly (Desired & { readonly artifact?: LocalArtifact })[];
+  /** The Terraform command that made that plan. */
+  readonly commandId?: string;
+}
+
+/** A file that is missing or fails its checksum gives no hints. */
+export function readHints(file: string): Hints {
+  try {
+    const [checksum, json] = readFileSync(file, "utf8").split("\n");
+    const revive = (key: string, value: unknown) => (key === "identity" && findIdentity(value as FormRef)) || value;
+    if (checksum === sha256(json)) return JSON.parse(json, revive) as Hints;
+  } catch {
+    // Hints only save time.
+  }
+  return { reads: [], creates: [] };
+}
+
+export function writeHints(file: string, { reads, creates, commandId }: Hints): void {
+  const stored = (each: { identity: Identity }) => ({ ...each, identity: wireName(each.identity) });
+  const json = JSON.stringify({ reads: reads.map(stored), creates: creates.map(stored), commandId });
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, `${sha256(json)}\n${json}`);
+  } catch {
+    // Hints only save time.
+  }
+}
