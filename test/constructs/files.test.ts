@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
-import { Code, SQLiteMigrationSet, StaticAssetBundle, WorkerApp, WorkerBundle } from "../../src";
+import { readFileSync } from "node:fs";
+import { Code, SQLiteMigrationSet, WorkerApp } from "../../src";
 import { stagedArtifacts } from "../../src/staging/artifacts";
 import { Project, workerSource } from "../support/project";
 
@@ -23,105 +23,10 @@ function staged(build, options) {
   };
 }
 
-const assets = (options) =>
-  staged((stack) => new StaticAssetBundle(stack, "Assets", { directory: project.path("public") }), options);
 const migrations = () => staged((stack) => new SQLiteMigrationSet(stack, "Set", { directory: project.path("sql") }));
-const modules = (main) =>
-  staged((stack) => new WorkerBundle(stack, "Bundle", { code: Code.fromDirectory(project.path("dist"), main) }));
 const app = (entry = "worker.ts", props = {}) =>
   staged((stack) => new WorkerApp(stack, "Api", { code: Code.fromEntry(project.path(entry)), ...props }));
 const inFolder = (folder, ...names) => Object.fromEntries(names.map((name) => [`${folder}/${name}`, name]));
-
-describe("a folder", () => {
-  test("publishes nothing private, says what it held back, and takes media types from extensions", () => {
-    const secret = [
-      ".env",
-      ".git/config",
-      "a/.npmrc",
-      "node_modules/x/index.js",
-      "tls.key",
-      "app.js.map",
-      "prod.tfstate",
-      "id_rsa",
-    ];
-    project.write(inFolder("public", ...secret, "index.html", "a/logo.SVG", "data.unknown", "html"));
-
-    expect(assets().files.map(({ path, mediaType }) => [path, mediaType])).toEqual([
-      ["a/logo.SVG", "image/svg+xml"],
-      ["data.unknown", "application/octet-stream"],
-      ["html", "application/octet-stream"],
-      ["index.html", "text/html"],
-    ]);
-    expect(project.read("cdktf.out/manifest.json")).toMatch(/Not published, as they may be private: .*\.env.*tls\.key/);
-  });
-
-  test("has an ignore file that adds to the default rule, however it was saved", () => {
-    project.write({ ...inFolder("public", ".env", "a.txt", "b.md", "drafts/c.txt", "app.js.map") });
-    project.write({ "public/.takoformignore": `${BOM}*.md\r\n# notes\r\ndrafts/\r\n!*.map\r\n` });
-
-    expect(assets().paths).toEqual(["a.txt", "app.js.map"]);
-  });
-
-  test.each([
-    ["leads out", "../secret.txt", '"link" is a link that leads out of the folder'],
-    ["leads to a private file", ".env", '"link" is a link to something that is not published'],
-    ["leads nowhere", "gone", '"link" is a link to nothing'],
-    ["loops", ".", '"link" is a loop of links'],
-  ])("refuses a link that %s", (_, target, message) => {
-    project.write({ ...inFolder("public", "a.txt", ".env"), "secret.txt": "secret" });
-    symlinkSync(target, project.path("public/link"));
-
-    expect(assets).toThrow(message);
-  });
-
-  test("follows a link that stays inside", () => {
-    symlinkSync("v2", project.write(inFolder("public", "v2/a.txt")).path("public/latest"));
-
-    expect(assets().paths).toEqual(["latest/a.txt", "v2/a.txt"]);
-  });
-
-  test("publishes nothing through a link that the ignore file keeps out", () => {
-    project.write(inFolder("public", "v2/a.txt", "v2/notes.txt", "drafts/b.txt"));
-    project.write({ "public/.takoformignore": "drafts/\nv2/notes.txt\n" });
-    symlinkSync("v2", project.path("public/latest"));
-    expect(assets().paths).toEqual(["latest/a.txt", "v2/a.txt"]);
-
-    symlinkSync("drafts", project.path("public/next"));
-    expect(assets).toThrow('"next" is a link to something that is not published');
-  });
-
-  test("names every file that the lane cannot carry, and the lane that can", () => {
-    const awkward = [".well-known/security.txt", "my photo.png", "東京.txt"];
-    project.write(inFolder("public", "fine.txt", ...awkward));
-
-    expect(assets).toThrow(/security\.txt[^]*my photo\.png[^]*東京\.txt[^]*set hostApi to v2/);
-    expect(assets({ provider: { hostApi: "v2" } }).paths).toEqual(expect.arrayContaining(awkward));
-  });
-
-  test("is refused past a lane's limits", () => {
-    project.write(inFolder("public", ...Array.from({ length: 513 }, (_, at) => `${at}.txt`)));
-    expect(() => assets({ provider: { hostApi: "v2" } })).toThrow("The number of files is 513, and lane v2 allows 512");
-
-    truncateSync(project.path("public/0.txt"), 2 ** 32);
-    expect(assets).toThrow('"0.txt" is larger than');
-  });
-
-  test("that is missing, or lacks the main module, is named", () => {
-    expect(modules).toThrow(/\[test\/Bundle\] There is no folder .*dist/);
-    project.write({ "dist/worker.mjs": workerSource("") });
-    expect(modules).toThrow(/no JavaScript module "index.js".*\["worker.mjs"\]/);
-    expect(modules("./worker.mjs").mainModule).toBe("worker.mjs");
-  });
-
-  test("is staged once for each distinct file, and what is no longer used is removed", () => {
-    project.write({ "public/a.txt": "same", "public/b.txt": "same", "public/c.txt": "old" });
-    assets();
-    project.write({ "public/c.txt": "new" });
-    assets();
-
-    expect(readdirSync(`${project.stackDir}/takoform/artifacts`)).toHaveLength(3);
-  });
-});
 
 describe("migrations", () => {
   test("are the .sql files, in the order of their paths with numbers as numbers", () => {

@@ -5,6 +5,7 @@ import { JAVASCRIPT_MODULE, SQL } from "../../forms/artifact";
 import { show } from "../../forms/grammars";
 import { loadedArtifact, LoadedArtifact, loadedFile } from "../../staging/artifacts";
 import { readFolder } from "./folder";
+import { ASSETS, CODE } from "./folder-uses";
 import { utf8Bytes } from "./text-file";
 
 const BINARY = "application/octet-stream";
@@ -22,7 +23,7 @@ export function moduleType(path: string): string {
 
 export function readModules(construct: IConstruct, folder: string, main: string): LoadedArtifact {
   const mainModule = posix.normalize(main.replaceAll("\\", "/"));
-  const files = readFolder(construct, folder).map(({ path, bytes }) => {
+  const files = readFolder(construct, folder, CODE).map(({ path, bytes }) => {
     const mediaType = moduleType(path);
     return loadedFile(
       path,
@@ -40,11 +41,13 @@ export function readModules(construct: IConstruct, folder: string, main: string)
 }
 
 export function readAssets(construct: IConstruct, folder: string): LoadedArtifact {
-  const files = readFolder(construct, folder).map(({ path, bytes }) =>
+  const files = readFolder(construct, folder, ASSETS).map(({ path, bytes }) =>
     loadedFile(path, lookup(extname(path)) || BINARY, bytes),
   );
   if (files.length === 0)
-    throw new Error(`${resolve(folder)} has no file to publish. Build it first, or correct the path.`);
+    throw new Error(
+      `${resolve(folder)} has no file to publish. Build it first, or correct the path or the ignore rules.`,
+    );
   return loadedArtifact({ kind: "StaticAssetBundle", files });
 }
 

@@ -1,20 +1,14 @@
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { Annotations } from "cdktf";
 import { IConstruct } from "constructs";
-import ignore from "ignore";
 import { show } from "../../forms/grammars";
 import { LANES } from "../../forms/lanes";
-import { utf8Bytes } from "./text-file";
-
-const IGNORE_FILE = ".takoformignore";
-
-/** What is never published unless the ignore file asks for it with `!`. */
-const PRIVATE = [
-  ...[".*", "!.well-known", "node_modules", "cdktf.out", "__pycache__", "Thumbs.db", "desktop.ini"],
-  ...["*.env", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ecdsa*", "id_ed25519*"],
-  ...["*.tfstate", "*.tfstate.*", "*.tfvars", "*.tfvars.json", "*.map", "*~", "*.swp", "*.bak"],
-];
+import { FolderUse, MIGRATIONS } from "./folder-uses";
+import { IGNORE_FILE, IgnoreRule } from "./ignore-file";
+import { IgnoreRules } from "./ignore-rules";
+import { isInside, pathFrom } from "./paths";
+import { isPrivateContent, isPrivateName } from "./private-files";
 
 const MAX_FILES = Math.max(...LANES.flatMap((lane) => Object.values(lane.artifacts.maxFiles)));
 const MAX_FILE_BYTES = Math.max(...LANES.map((lane) => lane.artifacts.maxFileBytes));
@@ -26,70 +20,108 @@ export interface FolderFile {
 }
 
 /** Reads the files to publish from a folder, in an order that is the same everywhere. */
-export function readFolder(construct: IConstruct, folder: string): FolderFile[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new Error(`There is no folder ${resolve(folder)}. Create or build it, or correct the path.`);
+export function readFolder(construct: IConstruct, folder: string, use: FolderUse = MIGRATIONS): FolderFile[] {
+  const root = resolve(folder);
+  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new Error(`There is no folder ${root}. Create or build it, or correct the path.`);
   }
-  const root = realpathSync(folder);
-  const ignoreFile = join(root, IGNORE_FILE);
-  const own = existsSync(ignoreFile) ? utf8Bytes(ignoreFile, readFileSync(ignoreFile)).toString() : "";
-  const [rules, ownRules] = [ignore().add(PRIVATE).add(own), ignore().add(own)];
-  const sources = new Map<string, string>();
-  const withheld: string[] = [];
+  const rules = new IgnoreRules(root, use.otherIgnoreFiles);
+  const rule = rules.excluding(root, true);
+  if (rule) throw new Error(`The rule ${rule.description} leaves out all of ${root}. Remove the rule, or narrow it.`);
+  use.checkRoot?.(construct, root, rules);
 
-  const walk = (directory: string, prefix: string, ancestors: readonly string[]) => {
-    for (const entry of readdirSync(directory, { withFileTypes: true })) {
-      const path = prefix + entry.name;
-      const source = join(directory, entry.name);
-      const written = asRuleSees(path, entry);
-      if (rules.ignores(written)) {
-        if (path !== IGNORE_FILE && !ownRules.ignores(written)) withheld.push(written);
-        continue;
-      }
-      // Behind a link to a folder an entry has a second path, and a rule may name that one.
-      if (rules.ignores(asRuleSees(pathFrom(root, source), entry))) continue;
-      const file = entry.isSymbolicLink() ? followLink(root, source, path, rules) : source;
-      const stats = statSync(file);
-      if (stats.isDirectory() && !ancestors.includes(file)) walk(file, `${path}/`, [...ancestors, file]);
-      else if (!stats.isFile()) refuse(path, "is a loop of links, or no ordinary file");
-      else if (stats.size > MAX_FILE_BYTES)
-        refuse(path, `is larger than the ${MAX_FILE_BYTES} bytes that any lane allows`);
-      else if (sources.set(path, file).size > MAX_FILES)
-        refuse(folder, `has more than the ${MAX_FILES} files that any lane allows`);
-    }
-  };
-  walk(root, "", [root]);
-
+  const { files, withheld } = new FolderWalk(root, use, rules);
   if (withheld.length > 0) {
     Annotations.of(construct).addInfo(
-      `Not published, as they may be private: ${withheld.join(", ")}. To publish one, list it in ${IGNORE_FILE} after a "!".`,
+      `Not published, as they may be private: ${withheld.join(", ")}. To publish one, give its name in ${IGNORE_FILE} after a "!".`,
     );
   }
-  // macOS may hand back names in another Unicode form than the one that links to them use.
-  const files = [...sources].map(([path, file]) => ({ path: path.normalize(), bytes: readFileSync(file) }));
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
-function followLink(root: string, link: string, path: string, rules: ignore.Ignore): string {
-  if (!existsSync(link)) refuse(path, "is a link to nothing");
-  const target = realpathSync(link);
-  const inside = pathFrom(root, target);
-  if (inside.split("/")[0] === ".." || isAbsolute(inside)) refuse(path, "is a link that leads out of the folder");
-  if (inside !== "" && rules.ignores(asRuleSees(inside, statSync(target)))) {
-    refuse(path, "is a link to something that is not published");
+/** Goes through a folder, and sorts what no rule leaves out into published and private. */
+class FolderWalk {
+  readonly files: FolderFile[] = [];
+  /** The paths of what is private. */
+  readonly withheld: string[] = [];
+  private readonly realRoot: string;
+
+  constructor(
+    private readonly root: string,
+    private readonly use: FolderUse,
+    private readonly rules: IgnoreRules,
+  ) {
+    this.realRoot = realpathSync(root);
+    this.visitFolder(root, [root]);
   }
-  return target;
-}
 
-function pathFrom(root: string, file: string): string {
-  return relative(root, file).split(sep).join("/");
-}
+  /** @param trail the folders from the root to this one, each by the path that it has without links */
+  private visitFolder(folder: string, trail: readonly string[]): void {
+    this.use.checkFolder?.(folder, folder === this.root, this.rules);
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (entry.name === IGNORE_FILE || this.use.otherIgnoreFiles?.includes(entry.name)) continue;
+      const [file, isFolder] = [join(folder, entry.name), entry.isDirectory()];
+      // Behind a link to a folder an entry has a second path, and a rule may name that one.
+      const direct = join(trail.at(-1)!, entry.name);
+      const { excludedBy, includedBy } = this.rules.judge(file, isFolder);
+      const rule = excludedBy ?? this.excludingBehindRoot(direct, isFolder);
+      if (rule) this.use.checkExclusion?.(this.root, file, isFolder, rule);
+      else if (this.hasPrivateName(file, isFolder, includedBy)) this.withhold(file, isFolder);
+      else if (direct === file || this.isPublished(direct, isFolder)) {
+        this.visit(file, entry.isSymbolicLink() ? this.followLink(file) : direct, trail, includedBy);
+      }
+    }
+  }
 
-/** A rule such as `drafts/` matches only a path that ends in a slash. */
-function asRuleSees(path: string, entry: { isDirectory(): boolean }): string {
-  return entry.isDirectory() ? `${path}/` : path;
-}
+  private visit(file: string, source: string, trail: readonly string[], includedBy: readonly IgnoreRule[]): void {
+    const stats = statSync(source);
+    if (stats.isDirectory() && !trail.includes(source)) return this.visitFolder(file, [...trail, source]);
+    if (!stats.isFile()) this.refuse(file, "is a loop of links, or no ordinary file");
+    if (stats.size > MAX_FILE_BYTES)
+      this.refuse(file, `is larger than the ${MAX_FILE_BYTES} bytes that any lane allows`);
+    const bytes = readFileSync(source);
+    if (isPrivateContent(this.use.privateFiles, basename(file), bytes, includedBy)) return this.withhold(file, false);
+    // macOS may hand back names in another Unicode form than the one that links to them use.
+    this.files.push({ path: pathFrom(this.root, file).normalize(), bytes });
+    if (this.files.length > MAX_FILES)
+      this.refuse(this.root, `has more than the ${MAX_FILES} files that any lane allows`);
+  }
 
-function refuse(path: string, problem: string): never {
-  throw new Error(`${show(path)} ${problem}. Change that, or list what should stay out in ${IGNORE_FILE}.`);
+  /** The link's target, by its path from the root. */
+  private followLink(link: string): string {
+    if (!existsSync(link)) this.refuse(link, "is a link to nothing");
+    const real = realpathSync(link);
+    if (!isInside(this.realRoot, real)) this.refuse(link, "is a link that leads out of the folder");
+    const target = join(this.root, pathFrom(this.realRoot, real));
+    if (!this.isPublished(target, statSync(target).isDirectory())) {
+      this.refuse(link, "is a link to something that is not published");
+    }
+    return target;
+  }
+
+  /** Whether the rules and the private names let through a path and each folder between it and the root. */
+  private isPublished(file: string, isFolder: boolean): boolean {
+    if (file === this.root) return true;
+    const { excludedBy, includedBy } = this.rules.judge(file, isFolder);
+    return !excludedBy && !this.hasPrivateName(file, isFolder, includedBy) && this.isPublished(dirname(file), true);
+  }
+
+  /** If the root itself is a link, a rule may give the path that Git sees, which is the one behind the link. */
+  private excludingBehindRoot(file: string, isFolder: boolean): IgnoreRule | undefined {
+    if (this.realRoot === this.root) return undefined;
+    return this.rules.judge(join(this.realRoot, pathFrom(this.root, file)), isFolder).excludedBy;
+  }
+
+  private hasPrivateName(file: string, isFolder: boolean, includedBy: readonly IgnoreRule[]): boolean {
+    return isPrivateName(this.use.privateFiles, basename(file) + (isFolder ? "/" : ""), includedBy);
+  }
+
+  private withhold(file: string, isFolder: boolean): void {
+    this.withheld.push(pathFrom(this.root, file) + (isFolder ? "/" : ""));
+  }
+
+  private refuse(file: string, problem: string): never {
+    const path = pathFrom(this.root, file) || file;
+    throw new Error(`${show(path)} ${problem}. Change that, or list what should stay out in ${IGNORE_FILE}.`);
+  }
 }
