@@ -5,6 +5,7 @@ import { stageArtifacts } from "../../staging/artifacts";
 import { CONFIG_FILE } from "../../staging/blocks";
 import { Requirement } from "../../staging/lock-file";
 import { stagePlugin } from "../../staging/plugin";
+import { refuseStateInOutput } from "./local-state";
 import { Registry } from "./registry";
 
 /**
@@ -44,6 +45,7 @@ function stage(stack: TerraformStack, folder: string): void {
   const written = JSON.parse(readFileSync(file, "utf8")) as {
     terraform: { required_providers: Record<string, Partial<Requirement>> };
   };
+  refuseStateInOutput(stack, folder);
   const required = Object.entries(written.terraform.required_providers).map(([name, each]) => ({
     source: name,
     ...each,
