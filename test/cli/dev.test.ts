@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import { ENGINES } from "../support/programs";
 import { workerSource } from "../support/project";
@@ -150,6 +150,33 @@ test("keeps data across runs, follows a changed secret, and resets after an edit
   expect(await browse(third.address)).toBe("second-secret 1");
   project.write({ "main.js": appSource(`new t.WorkerApp(stack("test"), "Api", { ${WORKER} });`) });
   await third.dev.says(/Deletion protection is on[^]*takoform dev --reset/);
+});
+
+test("ends on A after a save of A, a save of B, and an undo during the deploy", async () => {
+  // While .git/hold exists, which dev does not watch, the app waits before and after it reads the Worker.
+  projectWith(`const fs = require("fs");
+    const pause = (step) => {
+      if (!fs.existsSync(".git/hold")) return;
+      fs.writeFileSync(".git/" + step, "");
+      while (fs.existsSync(".git/" + step)) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
+    };
+    pause("before");
+    new t.WorkerApp(stack("test"), "Api", { ${WORKER} });
+    pause("after");`);
+  const { dev, address } = await startDev();
+  const saveAt = async (step, answer) => {
+    await eventually(() => existsSync(project.path(".git", step)));
+    project.write({ "worker.ts": workerSource(answer) });
+    if (step === "after") rmSync(project.path(".git/hold"));
+    rmSync(project.path(".git", step));
+  };
+
+  project.write({ ".git/hold": "", "worker.ts": workerSource("A") });
+  await saveAt("before", "B");
+  await saveAt("after", "A");
+  await dev.says(DEPLOYED);
+  await dev.says(DEPLOYED);
+  expect(await browse(address)).toBe("A");
 });
 
 test("stops in the middle of a slow app, and leaves no process", async () => {
