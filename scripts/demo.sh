@@ -4,6 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
 
+# Otherwise cdktf and Terraform report to HashiCorp's checkpoint service, and cdktf looks for a newer release.
+export CHECKPOINT_DISABLE=1 DISABLE_VERSION_CHECK=1
+
 PATH=$PATH:$root/.tools/demo/bin
 if ! engine=$(command -v terraform || command -v tofu); then
   if ! command -v micromamba >/dev/null; then

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { ROOT, run, succeeds } from "../support/programs";
 import { Project } from "../support/project";
+import { onLocalHost } from "../support/skips";
 import { EXTERNAL, startTarget } from "../support/target";
 
-const localOnly = EXTERNAL ? test.skip : test;
 let host;
 const projects = [];
 
@@ -38,50 +38,53 @@ describe("examples/shortener", () => {
     expect((await succeeds(project.cdktf("diff"))).text).toContain("No changes.");
   });
 
-  localOnly("works in a browser, and keeps its rows through new code, a new migration and a restart", async () => {
-    const project = example("shortener");
-    const { url } = await project.cdktfDeploy();
-    const address = host.browserUrl(new URL(url).hostname);
-    const executablePath = (await succeeds(run("sh", ["-c", "command -v chromium"]))).stdout.trim();
-    const browser = await chromium.launch({
-      executablePath,
-      args: ["--disable-background-networking", "--disable-quic"],
-    });
-    try {
-      const page = await browser.newPage();
-      const target = `${address}index.html?from=short-link`;
-      const row = async (clicks) => {
-        for (let attempt = 0; attempt < 50; attempt++) {
-          await page.goto(address);
-          const cells = await page
-            .locator("tbody td")
-            .first()
-            .waitFor()
-            .then(() => page.locator("tbody td").allTextContents());
-          if (cells[2] === clicks) return cells;
-          await page.waitForTimeout(200);
-        }
-      };
-      await page.goto(address);
-      await page.getByLabel("Long address").fill(target);
-      await page.getByRole("button", { name: "Shorten" }).click();
-      await page.locator("tbody a").click();
-      await page.waitForURL(target);
-      const [slug] = await row("1");
-
-      project.write({
-        "src/worker.ts": project
-          .read("src/worker.ts")
-          .replace("SELECT slug, url, (", "SELECT slug, label || url AS url, ("),
-        "migrations/10_label.sql": "ALTER TABLE links ADD COLUMN label TEXT NOT NULL DEFAULT 'old: ';\n",
+  onLocalHost.test(
+    "works in a browser, and keeps its rows through new code, a new migration and a restart",
+    async () => {
+      const project = example("shortener");
+      const { url } = await project.cdktfDeploy();
+      const address = host.browserUrl(new URL(url).hostname);
+      const executablePath = (await succeeds(run("sh", ["-c", "command -v chromium"]))).stdout.trim();
+      const browser = await chromium.launch({
+        executablePath,
+        args: ["--disable-background-networking", "--disable-quic"],
       });
-      expect((await project.cdktfDeploy()).url).toBe(url);
-      await host.restart();
-      expect(await row("1")).toEqual([slug, `old: ${target}`, "1"]);
-    } finally {
-      await browser.close();
-    }
-  });
+      try {
+        const page = await browser.newPage();
+        const target = `${address}index.html?from=short-link`;
+        const row = async (clicks) => {
+          for (let attempt = 0; attempt < 50; attempt++) {
+            await page.goto(address);
+            const cells = await page
+              .locator("tbody td")
+              .first()
+              .waitFor()
+              .then(() => page.locator("tbody td").allTextContents());
+            if (cells[2] === clicks) return cells;
+            await page.waitForTimeout(200);
+          }
+        };
+        await page.goto(address);
+        await page.getByLabel("Long address").fill(target);
+        await page.getByRole("button", { name: "Shorten" }).click();
+        await page.locator("tbody a").click();
+        await page.waitForURL(target);
+        const [slug] = await row("1");
+
+        project.write({
+          "src/worker.ts": project
+            .read("src/worker.ts")
+            .replace("SELECT slug, url, (", "SELECT slug, label || url AS url, ("),
+          "migrations/10_label.sql": "ALTER TABLE links ADD COLUMN label TEXT NOT NULL DEFAULT 'old: ';\n",
+        });
+        expect((await project.cdktfDeploy()).url).toBe(url);
+        await host.restart();
+        expect(await row("1")).toEqual([slug, `old: ${target}`, "1"]);
+      } finally {
+        await browser.close();
+      }
+    },
+  );
 });
 
 test("examples/canary shares traffic, rolls back and promotes, with no copy of the old source", async () => {

@@ -5,6 +5,7 @@ import { PROVIDER_SOURCE } from "../../src/staging/launcher";
 import { GO_SOURCE, installGoProvider } from "../support/go-provider";
 import { ROOT, run, succeeds } from "../support/programs";
 import { failure, scenarios } from "../support/scenario";
+import { withGoProvider } from "../support/skips";
 
 /** The path of the Go provider 2.1.1. */
 const GO_PROVIDER = process.env.TAKOFORM_GO_PROVIDER;
@@ -67,7 +68,7 @@ test("in plain HCL, a create that outlasts its timeout fails and is resumed, nev
   expect(project.state().db.uid).toBe(uid);
 });
 
-(GO_PROVIDER ? test : test.skip)("the Go provider's state and HCL carry over, and then on to constructs", async () => {
+withGoProvider.test("the Go provider's state and HCL carry over, and then on to constructs", async () => {
   const { project, proxy, newProject } = await scenario();
   writeHcl(project, GO_SOURCE);
   installGoProvider(GO_PROVIDER, project.stackDir);

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { succeeds } from "../support/programs";
 import { failure } from "../support/scenario";
+import { onLocalHost } from "../support/skips";
 import { EXTERNAL, TARGET_LANES } from "../support/target";
 import { Bench, pluginsEnd, pluginsOf } from "./support/bench";
 import { PASSING, throttled } from "./support/faults";
@@ -147,7 +148,7 @@ describe.each(SETTINGS)("through Terraform on $lane, with Operations: $operation
     expect(await bench.contents()).toEqual({ other: theirs });
   });
 
-  (EXTERNAL ? test.skip : test)("a Host restart and expired records are absorbed", async () => {
+  onLocalHost.test("a Host restart and expired records are absorbed", async () => {
     const restarted = bench.strikeAt("WorkerBundle", async ({ forward, response }) => {
       await forward();
       await bench.host.restart();

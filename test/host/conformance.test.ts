@@ -1,9 +1,10 @@
 import { FORMS } from "../../src/forms/catalog";
 import { startTestHost } from "../support/host";
-import { hasPublished, newAjv, published, schemasOf } from "./schemas";
+import { withPublished } from "../support/published";
+import { newAjv, published, schemasOf } from "./schemas";
 import { FENCE, MODULE, send, wireOf } from "./wire";
 
-(hasPublished ? describe : describe.skip).each(["v1alpha3", "v1beta1"])("the published schemas of %s", (lane) => {
+withPublished.describe.each(["v1alpha3", "v1beta1"])("the published schemas of %s", (lane) => {
   let host, wire, departures;
   const fits = (schema, { body }) => expect(departures(schema, body)).toEqual([]);
 

@@ -4,11 +4,12 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { startTestHost } from "../support/host";
+import { withGoProvider } from "../support/skips";
 
 /** The path of the Go provider 2.1.1. */
 const PROVIDER = process.env.TAKOFORM_GO_PROVIDER;
 
-(PROVIDER ? describe : describe.skip)("the Go provider", () => {
+withGoProvider.describe("the Go provider", () => {
   let host, cwd;
   const write = (name, text) => writeFileSync(join(cwd, name), text);
 

@@ -1,12 +1,10 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv/dist/2020";
 
 const PUBLISHED = join(__dirname, "../../../shared/takoform");
 
 /** Takoform's published schemas are not part of this repository. */
-export const hasPublished = existsSync(PUBLISHED);
-
 export const published = (path) => JSON.parse(readFileSync(join(PUBLISHED, path), "utf8"));
 
 export const newAjv = () => new Ajv({ strict: false, validateFormats: false });

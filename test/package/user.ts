@@ -1,15 +1,17 @@
-import { delimiter } from "node:path";
+import { delimiter, join } from "node:path";
 import { browse, CliProject } from "../cli/support";
 import { ROOT, run, start, succeeds, TOOLS } from "../support/programs";
 
 /** Installs take minutes on a slow link. */
 export const INSTALL_MS = 600_000;
 
-/** A folder in which nothing of the checkout is in reach but the engines. */
+const isTool = (folder) => [TOOLS, join(ROOT, ".tools", "python")].some((prefix) => folder.startsWith(prefix));
+
+/** A folder in which nothing of the checkout is in reach but the engines and Python. */
 export class UserProject extends CliProject {
   constructor(settings) {
     super(settings);
-    const outside = this.env.PATH.split(delimiter).filter((each) => !each.startsWith(ROOT) || each.startsWith(TOOLS));
+    const outside = this.env.PATH.split(delimiter).filter((each) => !each.startsWith(ROOT) || isTool(each));
     const inherited = Object.entries(this.env).filter(([name]) => !/^(npm_(package|lifecycle)|NODE_PATH)/.test(name));
     this.env = {
       ...Object.fromEntries(inherited),
