@@ -50,12 +50,12 @@ describe("migrations", () => {
   test.each([
     ["UTF-16", { "sql/1.sql": utf16("SELECT 1;") }, '"1.sql" is not UTF-8'],
     ["Latin-1", { "sql/1.sql": Buffer.from("SELECT 'é';", "latin1") }, '"1.sql" is not UTF-8'],
-    ["a down migration", inFolder("sql", "1_a.up.sql", "1_a.down.sql"), '["1_a.down.sql"] would run like any other'],
-    ["the twin of an up migration", inFolder("sql", "1_up.sql", "1_down.sql"), '[test/Set] ["1_down.sql"] would run'],
+    ["a down migration", inFolder("sql", "1_a.up.sql", "1_a.down.sql"), /"1_a.down.sql" .*undo/],
+    ["the twin of an up migration", inFolder("sql", "1_up.sql", "1_down.sql"), /\[test\/Set\] .*"1_down.sql"/],
     ...["-- migrate:down", "-- +goose Down", "-- +migrate Down"].map((marker) => [
       `a section under ${marker}`,
       { "sql/1.sql": `CREATE TABLE t (a);\r\n${marker}\r\nDROP TABLE t;` },
-      '["1.sql"] has a down section',
+      /"1.sql" .*section/,
     ]),
     ["an empty file", { "sql/1.sql": `${BOM}\r\n` }, '"1.sql" is empty'],
     ["no SQL at all", inFolder("sql", "README.md"), "has no .sql file"],

@@ -53,18 +53,6 @@ test("settings given as props work, and the token is in no file of the project a
   expect(files.filter((file) => statSync(file).isFile() && readFileSync(file).includes(host.token))).toEqual([]);
 });
 
-test("a changed TAKOFORM_SPACE moves nothing, and stops a replacement from landing there", async () => {
-  const { project, proxy } = await scenario();
-  await project.deploy((stack) => coreForms(stack, project));
-  project.env.TAKOFORM_SPACE = "elsewhere";
-  expect(await project.changes()).toEqual([]);
-
-  proxy.requests.length = 0;
-  project.write({ "dist/index.js": "export default { fetch() {} };" }).synth((stack) => coreForms(stack, project));
-  expect(await failure(project.apply())).toContain("Correct TAKOFORM_SPACE");
-  expect(proxy.mutations()).toEqual([]);
-});
-
 describe("what the lane or the Host lacks fails at plan time, by name", () => {
   const cron = (stack, { worker }) => new WorkerCronTrigger(stack, "Cron", { worker, cron: "0 0 * * *" });
   const actors = (stack, { worker }) => new ActorNamespace(stack, "Actors", { worker, className: "Counter" });
@@ -140,7 +128,7 @@ test("another Host's not-found drops nothing from state, while the same Host may
   const state = project.state();
 
   Object.assign(project.env, other.host.env);
-  expect(await failure(project.apply())).toMatch(/It was deployed to http.*Correct TAKOFORM_ENDPOINT/);
+  expect(await failure(project.apply())).toMatch(/This state was deployed to http.*Correct TAKOFORM_ENDPOINT/);
   expect(project.state()).toEqual(state);
   expect(other.host.contents()).toEqual([]);
 

@@ -72,21 +72,19 @@ test("a client with another token learns nothing from the first one's answers", 
   await Promise.all([own.stop(), other.stop()]);
 });
 
-test("the plan of a code change reads each resource once, and nothing else", async () => {
+test("the plan of a code change reads each resource once, and each revision that the last deploy retired", async () => {
   const { host, project, proxy } = await scenario();
   await project.deploy(workers(project, 3));
-  for (const answer of ["two", "three"]) {
+  const names = () => host.contents().map(({ name }) => name);
+  let before = [];
+  for (const answer of ["two", "three", "four"]) {
     project.write({ "dist/index.js": workerSource(answer) }).synth(workers(project, 3));
     proxy.requests.length = 0;
     await succeeds(project.tf("plan"));
 
     const read = proxy.requests.flatMap(({ path }) => /\/resources\/.*\/(.*)\?/.exec(path)?.[1] ?? []);
-    expect(read.sort()).toEqual(
-      host
-        .contents()
-        .map(({ name }) => name)
-        .sort(),
-    );
+    expect(read.sort()).toEqual([...new Set([...before, ...names()])].sort());
+    before = names();
     await succeeds(project.apply());
   }
 });

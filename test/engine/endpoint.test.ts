@@ -17,7 +17,7 @@ test("its outputs can be used in another resource, and a reassigned address need
   const { uid } = project.state().Endpoint;
 
   const hostname = await host.reassignAddress();
-  expect(await project.changes()).toEqual(["create+delete takoform_worker_version.Caller"]);
+  expect(await project.changes()).toEqual(["update takoform_worker_version.Caller"]);
   await succeeds(project.apply());
 
   expect(project.state().Endpoint).toMatchObject({ uid, hostname, url: `https://${hostname}/` });

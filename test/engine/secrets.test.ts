@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { succeeds } from "../support/programs";
 import { coreForms, failure, scenarios } from "../support/scenario";
@@ -11,6 +11,13 @@ const served = (host) => host.runtime.plan.workers[0].versions[0].vars.API_KEY;
 
 test("v2 is sent the value, again on waiting_input, and nothing on disk or on screen has it", async () => {
   const { host, project, proxy } = await scenario({ lanes: ["v2"] });
+  // A deploy that ends well empties the journal, so it is copied at each request.
+  const journal = join(project.stackDir, ".terraform/takoform/default/journal");
+  proxy.intercept = (exchange) => {
+    const entries = existsSync(journal) ? readdirSync(journal).filter((file) => file.endsWith(".json")) : [];
+    for (const file of entries) project.write({ [`journal/${file}`]: readFileSync(join(journal, file)) });
+    return exchange.forward();
+  };
   Object.assign(project.env, { STRIPE_KEY: VALUE, TF_LOG: "trace", TF_LOG_PATH: project.path("terraform.log") });
   host.loseNextSecrets();
   project.synth(withSecret(project));

@@ -5,8 +5,6 @@ import { ENGINES, succeeds } from "../support/programs";
 import { workerSource } from "../support/project";
 import { coreForms, failure, scenarios } from "../support/scenario";
 
-// Workers, bundles and versions have no postcondition here, so their referrers fail the deploy.
-
 const scenario = scenarios();
 const SHORT = { createTimeout: "700ms" };
 const kinds = (host) =>
@@ -24,7 +22,7 @@ async function expectToConverge(host, project) {
 
 describe.each(ENGINES)("with %s", (engine) => {
   test.each([
-    ["ModuleWorker", "Worker", ["ModuleWorker", "WorkerBundle"]],
+    ["ModuleWorker", "Worker", ["ModuleWorker"]],
     ["WorkerBundle", "Bundle", ["ModuleWorker", "WorkerBundle"]],
     ["WorkerVersion", "Version", ["ModuleWorker", "WorkerBundle", "WorkerVersion"]],
   ])("a %s that the Host fails to finish stops the deploy, and is repaired", async (kind, id, made) => {
@@ -32,7 +30,9 @@ describe.each(ENGINES)("with %s", (engine) => {
     host.failNextOperation(kind);
     project.synth((stack) => coreForms(stack, project));
 
-    expect(await failure(project.apply())).toContain(`It needs the ${kind}`);
+    expect(await failure(project.apply())).toMatch(
+      new RegExp(`Warning: ${kind} .* is not finished.*postcondition failed`),
+    );
     expect(kinds(host)).toEqual(made);
     const { uid, failure_reason } = project.state()[id];
     expect(failure_reason).toEqual(expect.any(String));
@@ -55,20 +55,22 @@ describe.each(ENGINES)("with %s", (engine) => {
     await expectToConverge(host, project);
   });
 
-  test("a plan from another folder fails too, and state has the Operations", async () => {
-    const { host, project } = await scenario({ operationDelayMs: Infinity }, engine);
-    project.synth((stack) => coreForms(stack, project, { Worker: SHORT, Bundle: SHORT }));
-    await succeeds(project.tf("plan", "-out=saved.tfplan"));
-    rmSync(join(project.stackDir, ".terraform", "takoform"), { recursive: true });
+  test.each([[[]], [["-target=takoform_module_worker.Worker"]]])(
+    "a plan with %j from another folder fails too, and state has the Operation",
+    async (flags) => {
+      const { host, project } = await scenario({ operationDelayMs: Infinity }, engine);
+      project.synth((stack) => coreForms(stack, project, { Worker: SHORT }));
+      await succeeds(project.tf("plan", "-out=saved.tfplan", ...flags));
+      rmSync(join(project.stackDir, ".terraform", "takoform"), { recursive: true });
 
-    await failure(project.tf("apply", "saved.tfplan"));
-    const pending = { pending_operation_id: expect.any(String) };
-    expect(project.state()).toMatchObject({ Worker: pending, Bundle: pending });
+      expect(await failure(project.tf("apply", "saved.tfplan"))).not.toContain("Apply complete");
+      expect(project.state().Worker.pending_operation_id).toEqual(expect.any(String));
 
-    await host.configure({ operationDelayMs: 0 });
-    project.synth((stack) => coreForms(stack, project));
-    await expectToConverge(host, project);
-  });
+      await host.configure({ operationDelayMs: 0 });
+      project.synth((stack) => coreForms(stack, project));
+      await expectToConverge(host, project);
+    },
+  );
 
   test("a deploy that targets it alone fails too, and the next one resumes it", async () => {
     const { host, project } = await scenario({ operationDelayMs: Infinity }, engine);

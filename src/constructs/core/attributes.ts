@@ -13,6 +13,7 @@ import { jsonText, literal, literals } from "./text";
 export interface InternalProps extends UpdatableResourceProps, DataResourceProps, RevisionProps {
   /** Reads the files of an artifact Form. */
   readonly loadFiles?: (construct: IConstruct) => LoadedArtifact;
+  readonly code?: { readonly entry: string };
   readonly secretVariables?: Record<string, string>;
   readonly secretVersions?: Record<string, string>;
   readonly allowDataLoss?: string[];
@@ -26,7 +27,7 @@ export function specFromProps(
   construct: IConstruct,
   form: Form,
   props: InternalProps,
-): Pick<Member, "spec" | "artifact" | "allowDataLoss" | "allowDifferentAssets"> {
+): Pick<Member, "spec" | "artifact" | "entry" | "allowDataLoss" | "allowDifferentAssets"> {
   const written = Object.fromEntries(Object.entries(props).filter(([name]) => Object.hasOwn(form.fields, name)));
   const spec = mapSpec(form.fields, written, (field, value) => {
     if (field.type !== "reference" || value === undefined) return value;
@@ -43,7 +44,12 @@ export function specFromProps(
     );
   }
   const artifact = props.loadFiles?.(construct);
-  return { spec: artifact ? { manifestDigest: artifact.digest } : spec, artifact, allowDataLoss: props.allowDataLoss };
+  return {
+    spec: artifact ? { manifestDigest: artifact.digest } : spec,
+    artifact,
+    entry: props.code?.entry,
+    allowDataLoss: props.allowDataLoss,
+  };
 }
 
 export function attributesOf(

@@ -15,6 +15,8 @@ export interface Member {
   /** The space in the props of this resource, or of what it refers to. */
   readonly space?: string;
   readonly artifact?: LoadedArtifact;
+  /** A WorkerBundle's entry file. */
+  readonly entry?: string;
   readonly allowDataLoss?: string[];
   readonly allowDifferentAssets?: boolean;
 }

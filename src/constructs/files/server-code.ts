@@ -60,10 +60,7 @@ export function refuseWorkerSource(assets: IConstruct, folder: string, rules: Ig
 }
 
 function workerEntries(construct: IConstruct): string[] {
-  const entries = Registry.of(construct).members.flatMap(
-    // A WorkerBundle keeps its Code only among its props.
-    (member) => (member.construct["settings"] as { code?: { entry: string } }).code?.entry ?? [],
-  );
+  const entries = Registry.of(construct).members.flatMap(({ entry }) => entry ?? []);
   return [...new Set(entries)].filter((entry) => existsSync(entry)).map((entry) => realpathSync(entry));
 }
 

@@ -10,6 +10,9 @@ const SCENARIOS = {
   "a destroy": { from: FIRST, to: { ...FIRST, destroy: true } },
 };
 
+/** A fault misses if requests race, or if the other writer finds nothing to act on. This share of the cases may. */
+const MOST_MISSED = 0.1;
+
 /** Declares the tests of one quarter of the matrix, and prints how many cases passed. */
 export function describeMatrix(setting) {
   const title = `${setting.lane} with ${setting.operations ? "Operations" : "direct answers"}`;
@@ -19,12 +22,16 @@ export function describeMatrix(setting) {
   beforeAll(async () => (world = await World.start(setting)));
   afterAll(async () => {
     await world.close();
-    const { passed, excepted } = tally;
-    process.stdout.write(`${title}: ${requests} requests, ${passed} cases passed, ${excepted} met a stated limit\n`);
+    const { passed, excepted, missed } = tally;
+    process.stdout.write(
+      `${title}: ${requests} requests, ${passed} cases passed, ${excepted} met a stated limit, ${missed} missed\n`,
+    );
+    expect(missed).toBeLessThanOrEqual(passed * MOST_MISSED);
   });
 
-  /** Runs a case for each item, and fails with all that broke. */
+  /** Runs a case for each item, and fails with all that broke. A row whose fault never strikes has tested nothing. */
   async function each(items, run) {
+    const before = tally.passed;
     const failures = [];
     for (const item of items) {
       await run(item).then(
@@ -33,6 +40,7 @@ export function describeMatrix(setting) {
       );
     }
     if (failures.length > 0) throw new Error(failures.join("\n\n"));
+    if (items.length > 0) expect(tally.passed).toBeGreaterThan(before);
   }
 
   describe.each(Object.entries(SCENARIOS))(`${title}, during %s`, (_, scenario) => {
