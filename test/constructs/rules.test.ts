@@ -105,7 +105,7 @@ test.each([
   [
     "an endpoint without a deployment",
     also((stack) => stack.node.tryRemoveChild("Live")),
-    /\[test\/Endpoint\] It needs a deployment of test\/Worker/,
+    /\[test\/Endpoint\] needs a deployment of test\/Worker/,
   ],
   [
     "two resources of one name",

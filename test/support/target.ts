@@ -39,6 +39,12 @@ export async function startLocalHost({ lanes, dataDir } = {}) {
   const dispatcher = new ProxyAgent({ uri: host.endpoint, requestTls: { ca: readFileSync(host.caFile) } });
   return {
     env: host.env,
+    /** Every resource, by uid. */
+    contents: () =>
+      host.core.resources
+        .all()
+        .map(({ kind, name, uid, generation, spec }) => ({ kind, name, uid, generation, spec }))
+        .sort((a, b) => a.uid.localeCompare(b.uid)),
     browserUrl: (hostname) => host.browserUrl(hostname),
     /** Requests a Worker's HTTPS URL. */
     async fetch(url, init = {}) {
