@@ -1,6 +1,6 @@
 import { references } from "../forms/spec";
 import { Form } from "../forms/types";
-import { nameKey, specOf } from "./state";
+import { nameKey, retiredOf, specOf } from "./state";
 import { State } from "./values";
 
 export interface KnownResource {
@@ -20,10 +20,14 @@ export class KnownResources {
   private readonly byName = new Map<string, KnownResource>();
   private readonly byPath = new Map<unknown, KnownResource>();
 
+  private readonly retiring = new Map<string, KnownResource>();
+
   record(form: Form, state: State, prior: State | null = state): void {
     const resource = { form, state, prior };
     this.byName.set(nameKey(form.kind, state.space, state.name), resource);
     if (state.construct_path) this.byPath.set(state.construct_path, resource);
+    if (prior) this.retiring.delete(nameKey(form.kind, prior.space, prior.name));
+    if (retiredOf(state).length > 0) this.retiring.set(nameKey(form.kind, state.space, state.name), resource);
   }
 
   forget(form: Form, state: State): void {
@@ -33,6 +37,11 @@ export class KnownResources {
 
   named(kind: string, space: unknown, name: unknown): KnownResource | undefined {
     return typeof name === "string" ? this.byName.get(nameKey(kind, space, name)) : undefined;
+  }
+
+  /** The known revisions in a space that list retired predecessors. */
+  withRetired(space: unknown): KnownResource[] {
+    return [...this.retiring.values()].filter(({ state }) => state.space === space);
   }
 
   atPath(constructPath: unknown): KnownResource | undefined {

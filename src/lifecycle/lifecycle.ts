@@ -4,15 +4,15 @@ import { applyDelete, applyWrite } from "./apply/apply";
 import { Diagnostic, explain, label, StackError } from "./diagnostics";
 import { unsentSecrets } from "./plan/host-support";
 import { importResource } from "./plan/import";
-import { planDelete, planWrite, touchesHost } from "./plan/plan";
+import { planDelete, planWrite } from "./plan/plan";
 import { refresh } from "./plan/refresh";
 import { withHost } from "./plan/target";
 import { validateConfig } from "./plan/validate";
 import { Entry, readEntries } from "./recovery/journal";
 import { describeUndeclared, labelOf } from "./recovery/leftovers";
 import { openSession, ProviderOptions, Session, Surroundings } from "./session";
-import { upgradeState } from "./state";
-import { State } from "./values";
+import { upgradeState, withPredecessor } from "./state";
+import { holdsUnknown, State } from "./values";
 
 export interface Result {
   readonly state: State | null;
@@ -80,7 +80,7 @@ export class Lifecycle {
       }
       const { planned, replace, finish } = await planWrite(this.session, form, prior, config, replaced);
       const state = await finish().catch(this.unlessReported(planned));
-      this.session.known.record(form, state, prior);
+      this.session.known.record(form, prior ? withPredecessor(prior, state) : state, prior);
       const warning = state.name === prior?.name ? undefined : unsentSecrets(form, state);
       return { state, replace, diagnostics: this.warn(`${label(form, config)} gets no secret values`, warning) };
     });
@@ -90,7 +90,7 @@ export class Lifecycle {
     const subject = label(form, planned ?? prior);
     const summary = `Cannot ${planned === null ? "delete" : planned.name === prior?.name ? "update" : "create"} ${subject}`;
     return this.step(summary, form, prior, async () => {
-      if (planned && !touchesHost(planned)) return { state: planned, diagnostics: [] };
+      if (planned && !holdsUnknown(planned)) return { state: planned, diagnostics: [] };
       const { client, journal, known } = this.session;
       const { error, ...applied } = await (planned
         ? applyWrite(this.session, form, prior, planned)

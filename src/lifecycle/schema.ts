@@ -69,14 +69,13 @@ function statusSchema(form: Form): Schema {
 
 /** The attributes that are unknown until a create or an update has run. */
 export function outcomeAttributes(form: Form): string[] {
-  const extra = ["applied_migrations", "retired"].filter((name) => name in resourceSchema(form));
-  return [...Object.keys(statusSchema(form)), ...extra];
+  return [...Object.keys(statusSchema(form)), ...(form.appliesMigrations ? ["applied_migrations"] : [])];
 }
 
 const ROLLOUT: Schema = {
-  stable_version: REQUIRED,
-  canary_weight: { type: "number", required: true },
-  ...all(OPTIONAL, "canary_version", "asset_paths"),
+  version: REQUIRED,
+  weight: { type: "number", required: true },
+  asset_paths: OPTIONAL,
   allow_different_assets: { type: "bool", optional: true },
 };
 
@@ -145,7 +144,9 @@ export function resourceSchema(form: Form): Schema {
     ...all(EITHER, "name", "space", "offering"),
     ...all(COMPUTED, "uid", "offering_revision", "provider_space", ...IDENTITY_ATTRIBUTES),
     ...(form.role === "identity" && all(COMPUTED, "host_origin", "token_digest")),
-    ...(form.role === "revision" && { retired: computedList("name", "uid", "generation") }),
+    ...((form.role === "revision" || form.role === "deployment" || form.appliesMigrations) && {
+      retired: computedList("name", "uid", "generation"),
+    }),
     ...(refersToStore(form.fields) && { store_uids: { type: ["map", "string"], computed: true } }),
     ...statusSchema(form),
     ...localSchema(form),

@@ -59,6 +59,14 @@ export function retiredOf({ retired }: State): Retired[] {
   return Array.isArray(retired) ? (retired as Retired[]) : [];
 }
 
+/** A revision's plan, with the retired revisions that it will have: those that it had and, if it is renewed, itself. */
+export function withPredecessor(prior: State, planned: State): State {
+  const { name, uid, generation } = prior;
+  // A create that has not been seen to finish is at its first generation.
+  const retiring = uid && name !== planned.name ? [{ name, uid, generation: generation ?? "1" } as Retired] : [];
+  return withRetired(planned, [...retiredOf(prior), ...retiring]);
+}
+
 export function withRetired(state: State, retired: readonly Retired[]): State {
   return "retired" in state ? { ...state, retired: retired.length > 0 ? retired : null } : state;
 }

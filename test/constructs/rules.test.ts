@@ -213,7 +213,7 @@ test("the ids of a WorkerApp's children, which state depends on, stay as they ar
     Object.values(blocks).map((block) => block["//"].metadata.path.slice(5)),
   );
   expect(paths.sort()).toEqual([
-    ...["Api/AfterDeploy", "Api/Assets", "Api/Bundle", "Api/Canary/Assets", "Api/Canary/Bundle", "Api/Canary/Version"],
+    ...["Api/AfterDeploy", "Api/Assets", "Api/Bundle"],
     ...[
       "Api/Consumer-4ae81572",
       "Api/Cron-51c662a2",

@@ -65,8 +65,13 @@ async function expectModel(shop, model) {
   const shares = sharesOf(model);
   const releases = [...new Set(shares.map(([edition]) => releaseOf(edition)))].sort();
   expect(await shop.traffic()).toEqual({ releases, orders: [model.orders] });
-  const { spec } = shop.host.contents().find(({ kind }) => kind === "WorkerDeployment");
-  expect(spec.versions.map(({ weight }) => weight / 100).sort()).toEqual(shares.map(([, share]) => share).sort());
+  // A rollout of what is already live has one version.
+  const weights = shop.host
+    .contents()
+    .find(({ kind }) => kind === "WorkerDeployment")
+    .spec.versions.map(({ weight }) => weight / 100);
+  if (releases.length > 1 || weights.length > 1)
+    expect(weights.sort()).toEqual(shares.map(([, share]) => share).sort());
   const scripts = await Promise.all(
     shares.flatMap(([{ script }]) => Array.from({ length: 8 }, () => shop.get(`app-${script}.js`))),
   );

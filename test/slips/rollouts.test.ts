@@ -1,9 +1,12 @@
-import { writeFileSync } from "node:fs";
+import { Construct } from "constructs";
+import * as takoform from "../../src";
 import { succeeds } from "../support/programs";
-import { failure } from "../support/scenario";
+import { workerSource } from "../support/project";
+import { failure, scenarios } from "../support/scenario";
 import { expectRefusal, FIRST, SCHEMA, serving, shops } from "./shop";
 
 const open = shops();
+const scenario = scenarios();
 const SECOND = { ...FIRST, code: 2, mode: "b" };
 
 describe.each(["v1beta1", "v2"])("on %s", (lane) => {
@@ -38,17 +41,18 @@ describe.each(["v1beta1", "v2"])("on %s", (lane) => {
 });
 
 test.each([50, 100])(
-  "a promotion from %d percent that fails for want of a secret can be rolled back",
+  "a promotion from %d percent needs no secret, and one with an edit that fails for want of it can be rolled back",
   async (canary) => {
     const shop = await open("v2");
     const next = { ...SECOND, app: { secrets: [{ name: "KEY" }] } };
     await succeeds(shop.deploy({ ...next, canary }, { KEY: "value" }));
-    expect(await failure(shop.deploy(next))).toContain("The secret KEY has no value");
+    expect(await failure(shop.deploy({ ...next, code: 3 }))).toContain("The secret KEY has no value");
 
-    await succeeds(shop.deploy({ ...next, canary: 0 }));
+    await succeeds(shop.deploy({ ...next, code: 3, canary: 0 }));
     expect(await shop.traffic()).toEqual(serving("1a"));
-    await succeeds(shop.deploy(FIRST));
-    expect([await shop.traffic(), shop.extras()]).toEqual([serving("1a"), []]);
+    await succeeds(shop.deploy({ ...next, canary }, { KEY: "value" }));
+    await succeeds(shop.deploy(next));
+    expect([await shop.traffic(), shop.extras()]).toEqual([serving("2b"), []]);
   },
 );
 
@@ -65,14 +69,41 @@ test("traffic is not split between versions whose assets have different paths, u
   expect(await shop.traffic()).toEqual(serving("1a", "2b"));
 });
 
-test.each([50, 100])("a rollout at %d percent in state that has no previous_version rolls back", async (canary) => {
-  const shop = await open();
-  await succeeds(shop.deploy({ ...SECOND, canary }));
-  const state = shop.project.readState();
-  const { attributes } = state.resources.find(({ type }) => type.endsWith("_deployment")).instances[0];
-  for (const name of ["rollout", "previous_version", "asset_paths"]) delete attributes[name];
-  writeFileSync(shop.project.path("test.tfstate"), JSON.stringify(state));
+describe.each([50, 100])("state that has its canary as constructs of their own, at %d percent", (share) => {
+  test.each([
+    [0, ["previous"]],
+    [30, ["previous", "new"]],
+    [undefined, ["new"]],
+  ])("goes on to %s", async (canaryPercent, expected) => {
+    const { host, project } = await scenario();
+    project.write({ "new/index.js": workerSource("new") });
+    const code = (folder) => takoform.Code.fromDirectory(project.path(folder));
+    await project.deploy((stack) => {
+      const app = new Construct(stack, "Api");
+      const worker = new takoform.ModuleWorker(app, "Worker", { name: "api" });
+      const versionIn = (scope, revisionOwner, folder, IS) => {
+        const bundle = new takoform.WorkerBundle(scope, "Bundle", { revisionOwner, code: code(folder) });
+        return new takoform.WorkerVersion(scope, "Version", {
+          revisionOwner,
+          worker,
+          bundle,
+          handlers: ["fetch"],
+          vars: { IS },
+        });
+      };
+      const versions = [
+        { workerVersion: versionIn(app, "api", "dist", "previous"), weight: 10000 - share * 100 },
+        { workerVersion: versionIn(new Construct(app, "Canary"), "api/canary", "new", "new"), weight: share * 100 },
+      ];
+      new takoform.WorkerDeployment(app, "Deployment", { worker, versions: versions.filter(({ weight }) => weight) });
+    });
 
-  await succeeds(shop.deploy({ ...SECOND, canary: 0 }));
-  expect([await shop.traffic(), shop.extras()]).toEqual([serving("1a"), []]);
+    await project.deploy(
+      (stack) =>
+        new takoform.WorkerApp(stack, "Api", { name: "api", code: code("new"), vars: { IS: "new" }, canaryPercent }),
+    );
+    const versions = host.contents().filter(({ kind }) => kind === "WorkerVersion");
+    expect(host.runtime.plan.workers[0].versions.map(({ vars }) => vars.IS)).toEqual(expected);
+    expect([versions.length, await project.changes()]).toEqual([expected.length, []]);
+  });
 });

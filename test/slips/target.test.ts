@@ -45,7 +45,7 @@ describe("another space", () => {
 });
 
 describe("another lane", () => {
-  test("leaves new code, assets, migrations, stores and canaries on the lane of their worker", async () => {
+  test("leaves new code, assets, migrations, stores and rollouts on the lane of their worker", async () => {
     const { host, project } = await scenario();
     project.write({ "public/a.txt": "a", "sql/1.sql": "CREATE TABLE t (a);" });
     const code = () => Code.fromDirectory(project.path("dist"));
@@ -129,7 +129,7 @@ describe.each(["v1beta1", "v2"])("on %s, a token that sees nothing", (lane) => {
   function twoTenants({ host, proxy }) {
     proxy.intercept = (exchange) => {
       const { headers, method, path, forward } = exchange;
-      if (headers.authorization !== "Bearer other" || method !== "GET" || !path.includes("/resources"))
+      if (headers.authorization !== "Bearer tenant-2" || method !== "GET" || !path.includes("/resources"))
         return forward({ headers: { ...headers, authorization: `Bearer ${host.token}` } });
       if (path.includes("/resources?")) return { status: 200, body: JSON.stringify({ items: [], nextCursor: null }) };
       return refusal(exchange, 404, { formref: "resource_not_found", v2: "not_found" });
@@ -146,7 +146,7 @@ describe.each(["v1beta1", "v2"])("on %s, a token that sees nothing", (lane) => {
     twoTenants({ host, proxy });
     proxy.requests.length = 0;
 
-    project.env.TAKOFORM_TOKEN = "other";
+    project.env.TAKOFORM_TOKEN = "tenant-2";
     for (const flags of [[], ["-refresh-only"]]) expect(await failure(project.apply(...flags))).toMatch(message);
     expect([project.state(), proxy.mutations()]).toEqual([state, []]);
     project.env.TAKOFORM_TOKEN = "rotated";

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { App, LocalBackend, TerraformStack } from "cdktf";
 import { TakoformProvider } from "../../src";
+import { CACHE_MODES } from "./caches";
 import { cleanEnvironment, ROOT, run, start, succeeds, TOOLS } from "./programs";
 
 /** The source of a Worker that has every handler and answers with this text. */
@@ -15,6 +16,7 @@ export class Project {
   constructor(settings = {}, engine = "terraform") {
     this.dir = mkdtempSync(join(tmpdir(), "takoform project-"));
     this.engine = engine;
+    this.caches = process.env.TAKOFORM_TEST_CACHES ?? "kept";
     this.env = cleanEnvironment({ ...settings, TERRAFORM_BINARY_NAME: engine });
   }
 
@@ -51,7 +53,8 @@ export class Project {
 
   /** Starts the engine in the stack's folder. */
   startEngine(...args) {
-    return start(this.engine, args, { cwd: this.stackDir, env: { ...this.env, TF_CLI_ARGS: "-no-color" } });
+    const env = { ...this.env, TF_CLI_ARGS: "-no-color", ...CACHE_MODES[this.caches](this) };
+    return start(this.engine, args, { cwd: this.stackDir, env });
   }
 
   /** Runs the engine, after `init` the first time. */

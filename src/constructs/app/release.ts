@@ -32,7 +32,7 @@ const VERSION_CONTENT = [
   "secret_versions",
 ];
 
-/** Declares a release. A `frozen` one stays as state has it, whatever the props say now, so a rollout needs no old source. */
+/** Declares a release. A `frozen` one stays as state has it, whatever the props say now. */
 export function release(
   scope: Construct,
   worker: ModuleWorker,

@@ -30,16 +30,16 @@ export class WorkerApp extends Construct implements IModuleWorker {
   /** The worker's lasting identity. */
   readonly worker: ModuleWorker;
 
-  /** The code. During a rollout, that of the previous version. */
+  /** The code. */
   readonly bundle: WorkerBundle;
 
-  /** The static files. During a rollout, those of the previous version. */
+  /** The static files. */
   readonly assets?: StaticAssetBundle;
 
-  /** The version. During a rollout, the previous one. */
+  /** The version that the props declare. During a rollout, the deployment keeps the previous one beside it. */
   readonly version: WorkerVersion;
 
-  /** During a rollout, the new version. */
+  /** The same as `version`, while `canaryPercent` is above 0. */
   readonly canaryVersion?: WorkerVersion;
 
   /** The deployment, which divides the traffic among the versions. */
@@ -67,35 +67,26 @@ export class WorkerApp extends Construct implements IModuleWorker {
     const owner = props.name ?? this.node.path;
     const worker = (this.worker = new ModuleWorker(this, "Worker", { ...placement, name: props.name }));
 
-    const stable = release(this, worker, props, owner, canaryWeight !== undefined);
-    const canary = canaryWeight
-      ? release(new Construct(this, "Canary"), worker, props, `${owner}/canary`, false)
-      : undefined;
-    this.bundle = stable.bundle;
-    this.assets = stable.assets;
-    this.version = stable.version;
-    this.canaryVersion = canary?.version;
-    const versions = [
-      { workerVersion: stable.version, weight: TOTAL_WEIGHT - (canaryWeight ?? 0) },
-      ...(canary ? [{ workerVersion: canary.version, weight: canaryWeight! }] : []),
-    ];
+    // A rollback must not depend on making a version, so at 0% the revisions stay as they are.
+    const { bundle, assets, version, handlers, assetPaths } = release(this, worker, props, owner, canaryWeight === 0);
+    this.bundle = bundle;
+    this.assets = assets;
+    this.version = version;
+    this.canaryVersion = canaryWeight ? version : undefined;
     const attached = { ...placement, worker };
-    // During a rollout the plugin works out the previous version, since after a failed deploy `stable` is not the live one.
-    const rollout = canaryWeight !== undefined && {
-      stable_version: stable.version.name,
-      canary_version: canary?.version.name,
-      canary_weight: canaryWeight,
-      asset_paths: stable.assetPaths,
+    const rollout = {
+      version: version.name,
+      weight: canaryWeight,
+      asset_paths: assetPaths,
       allow_different_assets: props.allowDifferentAssets,
     };
     this.deployment = new WorkerDeployment(this, "Deployment", {
       ...attached,
-      versions: versions.filter(({ weight }) => weight > 0),
-      ...(rollout ? { rollout } : { assetPaths: stable.assetPaths }),
+      versions: [{ workerVersion: version, weight: TOTAL_WEIGHT }],
+      ...(canaryWeight === undefined ? { assetPaths } : { rollout }),
     });
 
-    if (at(this, () => hasEndpoint(props, stable.handlers)))
-      this.endpoint = new WorkerEndpoint(this, "Endpoint", attached);
+    if (at(this, () => hasEndpoint(props, handlers))) this.endpoint = new WorkerEndpoint(this, "Endpoint", attached);
     this.domains = this.each(
       "Domain",
       props.domains,

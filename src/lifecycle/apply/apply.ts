@@ -9,12 +9,12 @@ import { supersede } from "../recovery/leftovers";
 import { Needs } from "../session";
 import * as states from "../state";
 import { addressOf, fenceOf, retiredOf, specOf } from "../state";
-import { State, text } from "../values";
+import { isUnknown, State, text } from "../values";
 import { createResource } from "./create";
 import { deleteLeftovers, DeleteNeeds, deleteResource } from "./delete";
 import { Outcome, outcomeOf, StillRunning } from "./operations";
 import { payloadOf, secretsOf } from "./payload";
-import { deleteRetired, revisionsToClear } from "./retired";
+import { deleteRetired, retiredIn, retiredToDelete, retiredUsedBy } from "./retired";
 import { Timeout, withTimeout } from "./timeouts";
 import { updateResource } from "./update";
 
@@ -29,30 +29,23 @@ export interface Applied {
 /** Creates or updates a resource, and then deletes the retired revisions that this has freed. */
 export async function applyWrite(needs: WriteNeeds, form: Form, prior: State | null, planned: State): Promise<Applied> {
   if (planned.refusal) throw new Error((planned.refusal as string[]).join("\n"));
-  const step = !prior
-    ? create(needs, form, planned)
-    : (prior.name === planned.name ? update : renew)(needs, form, prior, planned);
-  const { state, error } = await step;
+  const { state, error } = await write(needs, form, prior, planned);
   if (error) return { state, error };
   try {
-    const gone = await deleteRetired(needs, revisionsToClear(needs, form, state!));
-    return {
-      state: states.withRetired(
-        state!,
-        retiredOf(state!).filter(({ uid }) => !gone.includes(uid)),
-      ),
-    };
+    const gone = await deleteRetired(needs, retiredToDelete(needs, form, state!));
+    const left = retiredOf(state!).filter(({ uid }) => !gone.includes(uid));
+    return { state: states.withRetired(state!, left) };
   } catch (error) {
     return { state, error };
   }
 }
 
-export async function applyDelete(needs: DeleteNeeds, form: Form, prior: State): Promise<Applied> {
+export async function applyDelete(needs: DeleteNeeds & Needs<"known">, form: Form, prior: State): Promise<Applied> {
   const { client, journal } = needs;
   try {
     refuseIfProtected(prior, "delete it");
     const address = addressOf(form, prior);
-    await deleteRetired(needs, [{ form, state: prior }], { all: true });
+    await deleteRetired(needs, retiredIn({ form, state: prior }), { all: true });
     await mutate(needs, prior, "delete_timeout", async (call) => {
       const resumed = await awaitPending(client, form, prior, call);
       const fence = resumed ? resumed.resource : fenceOf(form, prior);
@@ -60,10 +53,18 @@ export async function applyDelete(needs: DeleteNeeds, form: Form, prior: State):
       else await deleteLeftovers(needs, journal.leftoversAt(address), call);
       supersede(journal, address, prior, journal.leftovers());
     });
+    await deleteRetired(needs, retiredUsedBy(needs, form, prior)).catch(() => undefined); // They stay in their own state.
     return { state: null };
   } catch (error) {
     return { state: withOperation(prior, error), error };
   }
+}
+
+async function write(needs: WriteNeeds, form: Form, prior: State | null, planned: State): Promise<Applied> {
+  if (!prior) return create(needs, form, planned);
+  if (prior.name !== planned.name) return renew(needs, form, prior, planned);
+  const kept = states.withPredecessor(prior, planned);
+  return isUnknown(planned.generation) ? update(needs, form, prior, kept) : { state: kept };
 }
 
 /** A create that the Host has accepted, but has not finished or has failed to finish, gives both state and an error. */
@@ -82,22 +83,20 @@ async function create(needs: WriteNeeds, form: Form, planned: State): Promise<Ap
 
 /** Creates a revision's successor under its new name, and keeps the revision in state as retired. */
 async function renew(needs: WriteNeeds, form: Form, prior: State, planned: State): Promise<Applied> {
-  const resumed = await mutate(needs, planned, "create_timeout", (call) =>
-    awaitPending(needs.client, form, prior, call),
-  );
-  const fence = resumed ? resumed.resource : fenceOf(form, prior);
-  const retiring = fence ? [{ name: fence.name, uid: fence.uid, generation: fence.generation }] : [];
-  const { state, error } = await create(needs, form, states.withRetired(planned, [...retiredOf(prior), ...retiring]));
+  // A create that is still pending can be retired as it is, unless the Host has yet to tell its uid.
+  const pending = (call: Call) => awaitPending(needs.client, form, prior, call);
+  const uid = prior.uid ?? (await mutate(needs, planned, "create_timeout", pending))?.resource?.uid;
+  const { state, error } = await create(needs, form, states.withPredecessor({ ...prior, uid }, planned));
   return { state: state ?? prior, error };
 }
 
 /** Updates, repairs or resumes a resource that is in state. */
 async function update(needs: WriteNeeds, form: Form, prior: State, planned: State): Promise<Applied> {
   // What is known to be on the Host, and so what a failure leaves in state.
-  let state = prior;
+  let state = planned.rollout ? { ...prior, previous_version: planned.previous_version } : prior;
   const change = async (call: Call): Promise<Outcome | undefined> => {
     const resumed = await awaitPending(needs.client, form, prior, call);
-    if (resumed) state = resumed.resource ? states.refreshedState(prior, resumed.resource) : states.absent(prior);
+    if (resumed) state = resumed.resource ? states.refreshedState(state, resumed.resource) : states.absent(state);
     const [fence, was] = [fenceOf(form, state), specOf(form, state)];
     // An artifact with other content is a new revision, so it never gets here.
     const differs = !form.artifact && changedFields(form, was, specOf(form, planned)).length > 0;
@@ -119,13 +118,7 @@ async function update(needs: WriteNeeds, form: Form, prior: State, planned: Stat
     const outcome = await mutate(needs, planned, timeout, change);
     if (!outcome) return { state: states.resolve(planned, prior) };
     if (outcome.error) return { state: states.refreshedState(state, outcome.resource!), error: outcome.error };
-    return {
-      state: finishedState(
-        needs,
-        { ...planned, ...(form.role === "revision" && { retired: prior.retired }) },
-        outcome.resource!,
-      ),
-    };
+    return { state: finishedState(needs, planned, outcome.resource!) };
   } catch (error) {
     return { state: withOperation(state, error), error };
   }

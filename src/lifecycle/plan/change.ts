@@ -3,7 +3,7 @@ import { attributeName } from "../../forms/attributes";
 import { isUpdatable } from "../../forms/catalog";
 import { sameValue } from "../../forms/spec";
 import { Field, Form } from "../../forms/types";
-import { revisionsToClear } from "../apply/retired";
+import { retiredToDelete } from "../apply/retired";
 import { localArtifact } from "../artifact-files";
 import { propName } from "../diagnostics";
 import { derivesName, plannedName } from "../naming";
@@ -53,14 +53,24 @@ export function planChange(
   const unfinished = prior.uid === null || prior.pending_operation_id !== null;
   const broken = (prior.relation_drift_reason ?? prior.failure_reason) !== null;
   const changed = changes.length + immutable.length > 0;
-  if (!changed && !unfinished && !broken && revisionsToClear(needs, form, planned).length === 0)
-    return { planned, replace: [] };
+  if (!changed && !unfinished && !broken) {
+    // An unknown `retired` alone gives the resource a step that only deletes retired revisions.
+    const cleans = "retired" in planned && retiredToDelete(needs, form, planned).length > 0;
+    return { planned: cleans ? { ...planned, retired: UNKNOWN } : planned, replace: [] };
+  }
 
-  const open = [...outcomeAttributes(form), ...(unfinished || form.appliesMigrations ? ["uid"] : [])];
+  const open = [
+    ...outcomeAttributes(form),
+    ...(form.role === "revision" ? ["retired"] : []),
+    ...(unfinished || form.appliesMigrations ? ["uid"] : []),
+  ];
   const sources = (from: State) => (form.artifact ? ARTIFACT_SOURCES.filter((name) => from[name] === null) : []);
-  if (immutable.length > 0 && derivesName(config) && !differs("space") && !differs("worker")) {
+  const taken = [prior.name, ...retiredOf(prior).map(({ name }) => name)];
+  // A version of another worker replaces this one. If only its worker was made again, it still derives the same name.
+  const moves = () => differs("space") || (differs("worker") && !taken.includes(plannedName(form, config)));
+  if (immutable.length > 0 && derivesName(config) && !moves()) {
     // The revision gets a successor under another name, and stays in this resource's state: see apply/retired.ts.
-    const name = plannedName(form, config, [prior.name, ...retiredOf(prior).map((each) => each.name)]);
+    const name = plannedName(form, config, taken);
     return { planned: { ...planned, ...fill([...open, "uid", ...sources(config)], UNKNOWN), name }, replace: [] };
   }
   if (immutable.length > 0) refuseUnsafeReplacement(needs, form, prior, config, immutable);

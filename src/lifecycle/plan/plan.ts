@@ -20,11 +20,6 @@ export interface DraftPlan extends Plan {
   finish(): Promise<State>;
 }
 
-/** Whether applying a plan takes a call to the Host. */
-export function touchesHost(planned: State): boolean {
-  return isUnknown(planned.generation);
-}
-
 /** `replaced` is set when Terraform plans the new half of a replacement, which it does without a prior state. */
 export async function planWrite(
   needs: PlanNeeds,
@@ -63,7 +58,7 @@ async function finishChange(needs: PlanNeeds, form: Form, prior: State, config: 
   // A resource that names its space may stay there, whatever the provider's space is now.
   if (config.space === null || replace.includes("space")) refuseOtherSpace(needs.client.settings, prior);
   if (replace.length > 0) needs.claims.add("delete", form, prior);
-  if (replace.length > 0 || !touchesHost(planned)) return planned;
+  if (replace.length > 0 || !isUnknown(planned.generation)) return planned;
   return finishWrite(needs, addressOf(form, prior).identity, prior, config, planned);
 }
 

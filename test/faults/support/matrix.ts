@@ -66,7 +66,9 @@ export function describeMatrix(setting) {
       }),
     );
 
-    test.each(Object.entries(INTRUSIONS))("another writer %s a resource after the plan is saved", (_, intrude) =>
+    // Before a first deploy there is nothing to change or delete.
+    const intrusions = Object.entries(INTRUSIONS).filter(([verb]) => scenario.from || verb === "re-creates");
+    test.each(intrusions)("another writer %s a resource after the plan is saved", (_, intrude) =>
       each(models, (model) => intrudeOnPlan(world, scenario, intrude, model)),
     );
   });

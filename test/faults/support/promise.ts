@@ -48,6 +48,12 @@ export async function checkPromise(world, edition, expected, { strays } = {}) {
   const { host, terraform, other } = world;
   await world.finishOperations();
   checkOthersUntouched(world);
+  // The other writer's resources may hold on to retired revisions. A deploy after they are gone must delete those.
+  const retired = terraform.state.flatMap(({ attributes }) => attributes.retired ?? []).map(({ uid }) => uid);
+  if (other.owned.length > 0 && host.contents().some(({ uid }) => retired.includes(uid))) {
+    await other.leave();
+    await recover(world, edition);
+  }
   const recorded = terraform.state.map(({ attributes }) => attributes.uid);
   const ours = host.contents().filter(({ uid }) => !other.owned.some((each) => each.uid === uid));
   const kept = ours.filter(({ uid }) => recorded.includes(uid));
