@@ -62,6 +62,7 @@ const VERSION_FIELDS: Fields = {
   serviceBindings: bindings("ModuleWorker", "module-worker.service"),
   actorBindings: bindings("ActorNamespace", "module-worker.actor", ["v1", "v2"]),
   workflowBindings: bindings("DurableWorkflow", "module-worker.workflow", ["v1", "v2"]),
+  containerBindings: { ...bindings("FormResource", "module-worker.container", ["v2"]), byVersion: true },
   externalServices: {
     type: "list",
     fields: {
@@ -183,8 +184,20 @@ export const FORMS: readonly Form[] = [
   }),
 ];
 
+/** A resource of any v2 Form. Nothing is known of that Form, so it may hold data. */
+export const FORM_RESOURCE = define("FormResource", "form-resource", {
+  role: "identity",
+  fields: { spec: { type: "json", attribute: "spec_json", mutable: true } },
+  holdsData: true,
+  opaque: true,
+  evidence: [],
+});
+
+/** Everything that a stack can declare. */
+export const RESOURCE_TYPES: readonly Form[] = [...FORMS, FORM_RESOURCE];
+
 export function findForm(kind: string): Form | undefined {
-  return FORMS.find((form) => form.kind === kind);
+  return RESOURCE_TYPES.find((form) => form.kind === kind);
 }
 
 export function formOf(kind: string): Form {

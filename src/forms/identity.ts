@@ -1,11 +1,13 @@
-import { formOf } from "./catalog";
-import { LANES } from "./lanes";
+import { FORM_RESOURCE, formOf } from "./catalog";
+import { ARTIFACT_URL, show } from "./grammars";
+import { laneOf, LANES } from "./lanes";
 import { Form, FormRef, Identity, Lane } from "./types";
 
 /** Every version of every Form that this build supports, on each lane. */
 export const IDENTITIES: readonly Identity[] = LANES.flatMap((lane) =>
   Object.entries(lane.forms).flatMap(([kind, versions]) =>
-    versions.map(([version, digest]) => ({
+    versions.map(({ version, digest, ...differences }) => ({
+      ...differences,
       form: formOf(kind),
       lane,
       version,
@@ -16,9 +18,30 @@ export const IDENTITIES: readonly Identity[] = LANES.flatMap((lane) =>
   ),
 );
 
-/** The identity that a new resource takes on a lane, if the lane has the Form. */
+/** A Form's versions on a lane, newest first. */
+export function identitiesOf(form: Form, lane: Lane): Identity[] {
+  return IDENTITIES.filter((identity) => identity.form === form && identity.lane === lane).reverse();
+}
+
+/** A Form's oldest version on a lane, which also stands for any version in a look-up by name. */
 export function defaultIdentity(form: Form, lane: Lane): Identity | undefined {
   return IDENTITIES.find((identity) => identity.form === form && identity.lane === lane);
+}
+
+/** Whether a resource of one exact Form may refer to a resource of another. */
+export function accepts(referrer: Identity, target: Identity): boolean {
+  const listed = referrer.accepts?.[target.form.kind];
+  return listed ? listed.includes(target.version) : target === defaultIdentity(target.form, referrer.lane);
+}
+
+const OPAQUE = new Map<string, Identity>();
+
+/** The identity of a FormResource. A Form's URL is opaque, so the whole URL is its version too. */
+export function opaqueIdentity(url: FormRef | string): Identity {
+  if (typeof url !== "string" || !ARTIFACT_URL.pattern.test(url))
+    throw new Error(`The Form ${show(url)} must be ${ARTIFACT_URL.rule}.`);
+  if (!OPAQUE.has(url)) OPAQUE.set(url, { form: FORM_RESOURCE, lane: laneOf("v2"), version: url, url });
+  return OPAQUE.get(url)!;
 }
 
 /** An identity's name on its wire: a FormRef or a URL. */
@@ -39,6 +62,7 @@ export function findIdentity(name: FormRef | string): Identity | undefined {
 
 /** The identity with exactly this FormRef or URL. Throws rather than fall back to another version of the Form. */
 export function exactIdentity(form: Form, name: FormRef | string): Identity {
+  if (form.opaque) return opaqueIdentity(name);
   const identity = findIdentity(name);
   if (identity?.form === form) return identity;
   const carried = IDENTITIES.filter((each) => each.form === form).map((each) => `\n  ${describeForm(wireName(each))}`);

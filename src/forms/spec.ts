@@ -31,6 +31,7 @@ export function mapSpec(fields: Fields, spec: Spec, change: (field: Field, value
 /** A spec as a Host stores it: with the lane's defaults, and hostnames in canonical form. */
 export function materialize(form: Form, spec: Spec, lane: Lane): Spec {
   return mapSpec(form.fields, spec, (field, value) => {
+    if (field.byVersion && sameValue(field, value, undefined)) return undefined;
     if (inLane(field, lane)) return canonicalValue(field, value);
     return sameValue(field, value, undefined) || field.default === undefined ? undefined : value;
   });

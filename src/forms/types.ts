@@ -42,6 +42,8 @@ export type Field = FieldType & {
   readonly mutable?: boolean;
   /** The only lanes that have this field. */
   readonly lanes?: readonly LaneName[];
+  /** Only the Form versions that list this field in `extraFields` have it. It is sent only if it is not empty. */
+  readonly byVersion?: boolean;
   /** The field's keys, entries or entries' `name`s become properties of the Worker's `env`. */
   readonly environment?: boolean;
   /** The Binding contract that a Host must support to accept entries in this field. */
@@ -61,6 +63,8 @@ export interface Form {
   readonly fields: Fields;
   /** Deleting such a resource destroys users' data. */
   readonly holdsData?: boolean;
+  /** Stands for any v2 Form, by its URL. The one field, `spec`, is the whole spec on the wire. */
+  readonly opaque?: boolean;
   /** The kind of artifact that the spec points to. */
   readonly artifact?: ArtifactKind;
   /** The handler that every version in the worker's deployment must have. */
@@ -93,6 +97,27 @@ export interface ArtifactRules {
   readonly moduleTypes: readonly string[];
 }
 
+/** What a migration may do beyond plain changes to the schema and the rows. */
+export interface MigrationRules {
+  readonly pragmas: readonly string[];
+  /** Whether it may read `sqlite_master`. */
+  readonly readsSchema: boolean;
+}
+
+/** One version of a Form, and how it differs from the Form's oldest version. */
+export interface FormVersion {
+  readonly version: string;
+  /** Before v2, the digest of the Form's definition. */
+  readonly digest?: string;
+  /** The fields marked `byVersion` that this version has. */
+  readonly extraFields?: readonly string[];
+  /** By kind, the versions that a reference may name. For a kind that is not listed, only its oldest. */
+  readonly accepts?: Readonly<Record<string, readonly string[]>>;
+  readonly migrationRules?: MigrationRules;
+  /** Whether a bucket takes a stream of unknown length. */
+  readonly takesUnsizedStreams?: boolean;
+}
+
 export interface Lane {
   readonly name: LaneName;
   readonly wire: "formref" | "v2";
@@ -113,15 +138,14 @@ export interface Lane {
   readonly carriesSecrets: boolean;
   /** `/forms` lists what is available in a space. */
   readonly listsForms: boolean;
-  /** The supported `[version, digest]` pairs of each kind. New resources take the first pair. */
-  readonly forms: Readonly<Record<string, readonly (readonly [string, string?])[]>>;
+  /** By kind, the versions that this build carries, oldest first. */
+  readonly forms: Readonly<Record<string, readonly FormVersion[]>>;
 }
 
 /** One version of one Form on one lane. Each identity is a single object, so identities compare with `===`. */
-export interface Identity {
+export interface Identity extends FormVersion {
   readonly form: Form;
   readonly lane: Lane;
-  readonly version: string;
   /** The Form's name on the FormRef wire. */
   readonly ref?: FormRef;
   /** The Form's name on the v2 wire. */

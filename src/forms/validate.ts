@@ -1,7 +1,7 @@
 import { TOTAL_WEIGHT } from "./catalog";
 import { parseCron } from "./cron";
 import { grammarProblem, HOSTNAME, PROTOCOL, show, VAR_KEY } from "./grammars";
-import { isRecord } from "./json";
+import { isRecord, MAX_JSON_DEPTH } from "./json";
 import { LANES } from "./lanes";
 import { inLane, sameValue } from "./spec";
 import { Field, Fields, Form, Grammar, Lane, Spec } from "./types";
@@ -15,7 +15,16 @@ export interface ValidationOptions {
 
 export type Problem = string | undefined;
 
-const JSON_LIMITS = { depth: 8, members: 64, characters: 8192 };
+interface JsonLimits {
+  readonly depth: number;
+  readonly members: number;
+  readonly characters: number;
+  readonly key?: Grammar;
+}
+
+const VAR_LIMITS: JsonLimits = { depth: 8, members: 64, characters: 8192, key: VAR_KEY };
+/** A FormResource's spec must still fit inside the documents that a Host answers with. */
+const SPEC_LIMITS: JsonLimits = { depth: MAX_JSON_DEPTH - 4, members: Infinity, characters: Infinity };
 
 /** Lists everything that is wrong with a spec, as one message for each problem. */
 export function specProblems(form: Form, spec: Spec, options: ValidationOptions = {}): string[] {
@@ -112,7 +121,9 @@ class SpecChecker {
       case "cron":
         return typeof value === "string" ? [cronProblem(path, value)] : mustBe("a cron expression");
       case "json":
-        return isRecord(value) ? this.json(path, value, 0) : mustBe("an object");
+        return isRecord(value)
+          ? this.json(path, value, 0, field.environment ? VAR_LIMITS : SPEC_LIMITS)
+          : mustBe("an object");
       case "object":
         return isRecord(value) ? this.members(`${path}.`, field.fields, value) : mustBe("an object");
       case "set":
@@ -137,26 +148,26 @@ class SpecChecker {
     ];
   }
 
-  private json(path: string, value: unknown, depth: number): Problem[] {
+  private json(path: string, value: unknown, depth: number, limits: JsonLimits): Problem[] {
     if (value === null || typeof value === "boolean" || Number.isFinite(value) || this.isUnknown(value)) return [];
     if (typeof value === "string") {
       if (/\p{Cs}/u.test(value)) return [`${path} holds half of a surrogate pair. It must be valid Unicode.`];
       const length = [...value].length;
-      return length > JSON_LIMITS.characters
-        ? [`${path} has ${length} characters. The limit is ${JSON_LIMITS.characters}.`]
-        : [];
+      return length > limits.characters ? [`${path} has ${length} characters. The limit is ${limits.characters}.`] : [];
     }
     if (!Array.isArray(value) && Object.prototype.toString.call(value) !== "[object Object]") {
       return [`${path} is not a JSON value. Use text, a finite number, true, false, null, a list or a map.`];
     }
-    if (depth >= JSON_LIMITS.depth) return [`${path} nests more than ${JSON_LIMITS.depth} levels deep. Flatten it.`];
+    if (depth >= limits.depth) return [`${path} nests more than ${limits.depth} levels deep. Flatten it.`];
     const members = Object.entries(value as object);
-    if (members.length > JSON_LIMITS.members) {
-      return [`${path} has ${members.length} members. The limit is ${JSON_LIMITS.members}.`];
+    if (members.length > limits.members) {
+      return [`${path} has ${members.length} members. The limit is ${limits.members}.`];
     }
     return members.flatMap(([key, member]) => [
-      Array.isArray(value) || this.isUnknown(key) ? undefined : grammarProblem(`A key of ${path}`, key, VAR_KEY),
-      ...this.json(`${path}.${key}`, member, depth + 1),
+      Array.isArray(value) || this.isUnknown(key)
+        ? undefined
+        : limits.key && grammarProblem(`A key of ${path}`, key, limits.key),
+      ...this.json(`${path}.${key}`, member, depth + 1, limits),
     ]);
   }
 

@@ -30,7 +30,7 @@ describe.each(TARGET_LANES)("a stack of every Form on %s", (lane) => {
     const state = project.state();
     expect(Object.keys(state).sort()).toEqual([...kinds, "DeadLetters"].sort());
     for (const kind of kinds) {
-      const [[version, digest]] = laneOf(lane).forms[kind];
+      const [{ version, digest }] = laneOf(lane).forms[kind];
       expect(state[kind]).toMatchObject({
         uid: expect.any(String),
         generation: "1",
