@@ -12,6 +12,8 @@ import { Store } from "./store/store";
 import { v2Api } from "./v2/api";
 import { STORE_PATH } from "./v2/store";
 
+export { LIKE_TAKOSERVER } from "./settings";
+
 /** The space that the Host prints in its settings. Requests may use any valid space. */
 const SPACE = "local";
 

@@ -74,6 +74,16 @@ export class Refusal extends Error {
   }
 }
 
+/** Thrown by a v2 Operation that can neither succeed nor fail yet. It shows as `reconciling`, with this error. */
+export class Unconfirmed extends Error {
+  constructor(
+    message: string,
+    readonly code = "outcome_unconfirmed",
+  ) {
+    super(message);
+  }
+}
+
 const PROBLEMS_SHOWN = 20;
 
 /** Throws one Refusal that lists the problems, if there are any. */

@@ -5,7 +5,7 @@ import { JAVASCRIPT_MODULE } from "../../src/forms/artifact";
 import { HANDLERS } from "../../src/forms/catalog";
 import { startHost } from "../../src/host";
 import { namedSpec, newId } from "../../src/host/core/resource";
-import { Refusal } from "../../src/host/refusal";
+import { Refusal, Unconfirmed } from "../../src/host/refusal";
 import { RuntimeRefusal } from "../../src/host/runtime-contract";
 
 /** Runs nothing. Every bundle exports all handlers, and each class that its text declares. */
@@ -54,6 +54,8 @@ export async function startTestHost(options = {}) {
   const runtime = new FakeRuntime();
   /** Each strikes the first v2 Operation that suits it. */
   const mishaps = [];
+  /** By uid, the error of each Operation that is held in `reconciling`. */
+  const held = new Map();
   let skewMs = 0;
   let settings = {
     port: 0,
@@ -63,6 +65,7 @@ export async function startTestHost(options = {}) {
     now: () => Date.now() + skewMs,
     log: (line) => console.error(line),
     beforeOperation(uid) {
+      if (held.has(uid)) throw held.get(uid);
       const resource = host.core.resources.get(uid);
       const index = mishaps.findIndex(({ suits }) => suits(resource));
       if (index !== -1) mishaps.splice(index, 1)[0].strike(resource);
@@ -87,11 +90,20 @@ export async function startTestHost(options = {}) {
     dataDir,
     runtime,
 
-    /** Every resource. References in `spec` are names, on every lane. */
+    /** Every resource. References in `spec` are names, on every lane. A v2 resource has its Form's URL as `form`. */
     contents: () =>
       host.core.resources.all().map((resource) => {
         const { lane, kind, space, name, uid, generation } = resource;
-        return { lane, kind, space, name, uid, generation, spec: namedSpec(resource) };
+        return {
+          lane,
+          kind,
+          space,
+          name,
+          uid,
+          generation,
+          spec: namedSpec(resource),
+          ...(lane === "v2" && { form: resource.form }),
+        };
       }),
 
     /** Changes settings, such as `operationDelayMs`, and resolves when the Operations now due have run. */
@@ -124,6 +136,35 @@ export async function startTestHost(options = {}) {
     /** Moves the clock past the retention window. Pending Operations never expire. */
     expireRecords() {
       skewMs += (host.core.settings.retentionSeconds + 1) * 1000;
+    },
+
+    /** Moves the clock past every drain, and resolves when the deletes that waited for one have run. */
+    async endDrains() {
+      const { drainSeconds, retentionSeconds } = host.core.settings;
+      if (drainSeconds >= retentionSeconds) throw new Error("Ending a drain this long would expire records.");
+      skewMs += drainSeconds * 1000;
+      await host.core.operations.scheduleAll();
+    },
+
+    /**
+     * Leaves the next v2 Operation, or the next on this kind, `reconciling` with an error of `{ code, message }`.
+     * Returns a function that releases the Operation, and resolves when it has run.
+     */
+    reconcileNextOperation(kind, { code, message = "The outcome is not known yet." } = {}) {
+      const error = new Unconfirmed(message, code);
+      let released = false;
+      mishaps.push({
+        suits: (resource) => !released && (kind ?? resource.kind) === resource.kind,
+        strike({ uid }) {
+          held.set(uid, error);
+          throw error;
+        },
+      });
+      return () => {
+        released = true;
+        for (const [uid, each] of held) if (each === error) held.delete(uid);
+        return host.core.operations.scheduleAll();
+      };
     },
 
     /** Fails the next v2 Operation, or the next on this kind, with a partial effect. */

@@ -6,6 +6,7 @@ import { Blobs } from "../store/blobs";
 import { Store } from "../store/store";
 import { Artifacts } from "./artifacts";
 import { Deployer } from "./deployer";
+import { Drains } from "./drains";
 import { Locks } from "./locks";
 import { Operations } from "./operations";
 import { Replays } from "./replays";
@@ -22,6 +23,7 @@ export class Core {
   readonly operations: Operations;
   readonly replays: Replays;
   readonly deployer: Deployer;
+  readonly drains: Drains;
   private readonly inspected = new WeakMap<LocalArtifact, BundleExports>();
 
   constructor(
@@ -37,6 +39,7 @@ export class Core {
     this.deployer = new Deployer(store, runtime, index, this.artifacts, currentSettings);
     this.resources = new Resources(table, store, this.artifacts, this.deployer, currentSettings);
     this.operations = new Operations(store, this.deployer, currentSettings);
+    this.drains = new Drains(store, currentSettings);
     this.replays = new Replays(store, this.locks, index, this.operations, currentSettings);
   }
 

@@ -1,11 +1,13 @@
 import { LONGEST_TIMER } from "../../forms/duration";
 import { LaneName } from "../../forms/types";
-import { asRefusal, Reason, Refusal } from "../refusal";
+import { asRefusal, Reason, Refusal, Unconfirmed } from "../refusal";
 import { CurrentSettings, isRetained } from "../settings";
 import { expiring } from "../store/expiring";
 import { Store, Table } from "../store/store";
 import { Deployer } from "./deployer";
 import { newId } from "./resource";
+
+const RETRY_UNCONFIRMED_MS = 1000;
 
 export interface Operation<Detail = unknown> {
   readonly id: string;
@@ -18,6 +20,8 @@ export interface Operation<Detail = unknown> {
   readonly createdAt: number;
   readonly updatedAt: number;
   readonly failure?: { readonly reason: Reason; readonly message: string; readonly partial: boolean };
+  /** Why the last attempt left the Operation queued. */
+  readonly unconfirmed?: { readonly code: string; readonly message: string };
   /** What the lane's API needs to run the Operation and to report it. */
   readonly detail: Detail;
 }
@@ -106,10 +110,7 @@ export class Operations {
     if (this.stopped || operation?.status !== "queued" || this.running.has(id)) return;
     const { operationDelayMs, now } = this.settings();
     const wait = operationDelayMs > 0 ? operation.createdAt + operationDelayMs - now() : 0;
-    if (wait > 0) {
-      this.timers.set(id, setTimeout(() => void this.schedule(id), Math.min(wait, LONGEST_TIMER)).unref());
-      return;
-    }
+    if (wait > 0) return this.scheduleIn(id, wait);
     const run = this.run(operation).finally(() => this.running.delete(id));
     this.running.set(id, run);
     await run;
@@ -131,23 +132,34 @@ export class Operations {
     for (const timer of this.timers.values()) clearTimeout(timer);
   }
 
+  private scheduleIn(id: string, waitMs: number): void {
+    clearTimeout(this.timers.get(id));
+    this.timers.set(id, setTimeout(() => void this.schedule(id), Math.min(waitMs, LONGEST_TIMER)).unref());
+  }
+
   private async run(operation: Operation): Promise<void> {
     try {
       await this.executors.get(operation.lane)?.execute(operation);
       // Update the runtime now, since the client might never poll. The deployer logs its own failures.
       this.deployer.settled(operation.kind).catch(() => {});
     } catch (error) {
-      if (!this.stopped) this.recordFailure(operation, error);
+      if (!this.stopped) this.recordError(operation, error);
     }
   }
 
-  private recordFailure(operation: Operation, error: unknown): void {
+  private recordError(operation: Operation, error: unknown): void {
     const { log } = this.settings();
     try {
-      this.fail(operation, asRefusal(error, log));
+      if (error instanceof Unconfirmed) this.retryLater(operation, error);
+      else this.fail(operation, asRefusal(error, log));
     } catch (storeError) {
       log(`Operation ${operation.id} stays queued until the Host restarts: ${(storeError as Error).message}`);
     }
+  }
+
+  private retryLater(operation: Operation, { code, message }: Unconfirmed): void {
+    if (operation.unconfirmed?.message !== message) this.update(operation, { unconfirmed: { code, message } });
+    this.scheduleIn(operation.id, RETRY_UNCONFIRMED_MS);
   }
 
   private fail(operation: Operation, { reason, message, partial }: Refusal): void {

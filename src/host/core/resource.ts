@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { formOf } from "../../forms/catalog";
 import { exactIdentity, wireName } from "../../forms/identity";
-import { sha256 } from "../../forms/json";
-import { mapSpec } from "../../forms/spec";
+import { isRecord, sha256 } from "../../forms/json";
+import { mapSpec, Reference, references } from "../../forms/spec";
 import { FormRef, Identity, LaneName, Spec } from "../../forms/types";
 import { Migration } from "../runtime-contract";
 import { Offering } from "../settings";
@@ -24,6 +24,8 @@ export interface Progress {
   readonly phase: "pending" | "idle" | "deleting" | "error";
   readonly observedGeneration: number;
   readonly observedAt?: number;
+  /** With `staleObserved`, what was observed at `observedAt`. */
+  readonly observed?: object;
   readonly lastOperation: string;
 }
 
@@ -98,6 +100,18 @@ export function addressOutput(hostname: string): { hostname: string; url: string
 /** The spec with each reference as its target's name. */
 export function namedSpec({ kind, spec, targetNames }: Draft): Spec {
   return mapReferences(kind, spec, (uid) => targetNames[uid]);
+}
+
+/** The references in a stored spec, each with a uid as its name. A FormResource's are its `{ resourceUid }` objects. */
+export function referencesOf(kind: string, spec: Spec): Reference[] {
+  const form = formOf(kind);
+  return form.opaque ? resourceUidsIn(spec).map((name) => ({ kind: "resource", name })) : references(form, spec);
+}
+
+function resourceUidsIn(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  const own = isRecord(value) && typeof value.resourceUid === "string" ? [value.resourceUid] : [];
+  return [...own, ...Object.values(value).flatMap(resourceUidsIn)];
 }
 
 export function mapReferences(kind: string, spec: Spec, change: (value: string, kind: string) => string): Spec {

@@ -1,7 +1,7 @@
 import { formOf } from "../../forms/catalog";
 import { laneOf } from "../../forms/lanes";
-import { deploymentsNeeded, exclusiveReference, references } from "../../forms/spec";
-import { Address, describe, Draft, hostnameOf } from "./resource";
+import { deploymentsNeeded, exclusiveReference } from "../../forms/spec";
+import { Address, describe, Draft, hostnameOf, referencesOf } from "./resource";
 
 /** The tags by which resources are indexed. Rules look resources up by tag, so no rule slows down as the Host fills. */
 export const TAG = {
@@ -28,7 +28,7 @@ export function tagsOf(resource: Draft): string[] {
   return [
     TAG.kind(kind),
     TAG.address(resource),
-    ...[spec, live ?? {}].flatMap((each) => references(form, each)).map(({ name: uid }) => TAG.refersToUid(uid)),
+    ...[spec, live ?? {}].flatMap((each) => referencesOf(kind, each)).map(({ name: uid }) => TAG.refersToUid(uid)),
     ...targetsOf(resource).map(TAG.refersToAddress),
     ...(spec.className ? [spec.worker] : workers).map(TAG.needsWorker),
     ...uniqueTagsOf(resource).map(({ tag }) => tag),
@@ -39,7 +39,7 @@ export function tagsOf(resource: Draft): string[] {
 
 /** The address and uid of each resource that a spec refers to, as recorded when the spec was accepted. */
 export function targetsOf({ lane, space, kind, spec, targetNames }: Draft): (Address & { uid: string })[] {
-  return references(formOf(kind), spec).map(({ kind, name: uid }) => ({
+  return referencesOf(kind, spec).map(({ kind, name: uid }) => ({
     lane,
     space,
     kind,

@@ -9,8 +9,9 @@ import { Settings } from "../settings";
 import { OperationDetail, executorOf, requireResource, resupplySecrets } from "./changes";
 import { operationDocument, problemAnswer, resourceDocument } from "./documents";
 import { MAX_PAGE_SIZE, pageOf, PAGING } from "./pages";
-import { create, remove, supportedIdentity, update } from "./resources";
+import { create, remove, update } from "./resources";
 import { storeRoutes } from "./store";
+import { supportedIdentity } from "./support";
 
 const API = "forms.takoform.com/v2";
 const BASE = `/apis/${API}`;
@@ -66,11 +67,12 @@ function discovery(settings: Settings, { url }: Request): Answer {
 function support(core: Core, request: Request): Answer {
   const { form } = request.query({ form: "string" });
   const identity = supportedIdentity(core, form);
+  const takesSecrets = identity?.form.opaque || identity?.form.fields.requiredSensitiveVars !== undefined;
   return ok({
     form,
     supported: identity !== undefined,
     operations: identity ? ["create", "read", "update", "delete"] : [],
-    privateInputs: core.settings.privateInputs && identity?.form.fields.requiredSensitiveVars !== undefined,
+    privateInputs: core.settings.privateInputs && takesSecrets,
   });
 }
 

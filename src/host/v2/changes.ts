@@ -5,8 +5,9 @@ import { Core } from "../core/core";
 import { Executor, isFinished, Operation } from "../core/operations";
 import { Draft, Progress, Resource } from "../core/resource";
 import { ResourceIndex } from "../core/resource-index";
-import { Refusal } from "../refusal";
+import { Refusal, Unconfirmed } from "../refusal";
 import { fetchArtifact } from "./fetch";
+import { observedOf } from "./observed";
 
 export interface OperationDetail {
   readonly generation: number;
@@ -55,25 +56,46 @@ export function executorOf(core: Core): Executor<OperationDetail> {
       if (!resource) return;
       // A migration set that failed part way still sets observedAt, so that `observed` lists the files that ran.
       const seen = failure?.partial && formOf(resource.kind).appliesMigrations;
-      core.resources.put(withProgress(resource, { phase: "error", ...(seen && { observedAt: core.settings.now() }) }));
+      const progress = {
+        phase: "error",
+        ...(seen && { observedAt: core.settings.now(), observed: undefined }),
+      } as const;
+      const stored = core.resources.put(withProgress(resource, progress));
+      if (seen) freezeObserved(core, stored);
     },
   };
 }
 
 async function execute(core: Core, operation: Operation<OperationDetail>): Promise<void> {
+  const isDelete = operation.action === "delete";
+  const draining = isDelete && core.drains.problem(requireResource(core.resources, operation.uid));
+  if (draining) throw new Unconfirmed(draining);
   core.settings.beforeOperation?.(requireResource(core.resources, operation.uid).uid);
   const resource = requireResource(core.resources, operation.uid);
   const hooks = {
     check: () => void requireResource(core.resources, resource.uid),
-    record: () => core.operations.update(operation, { status: "succeeded" }),
+    record(stored: Resource) {
+      if (isDelete) {
+        core.drains.deleted(resource);
+      } else {
+        core.drains.changed(resource);
+        freezeObserved(core, stored);
+      }
+      core.operations.update(operation, { status: "succeeded" });
+    },
   };
-  if (operation.action === "delete") return deleteResource(core, resource, hooks);
+  if (isDelete) return deleteResource(core, resource, hooks);
   if (operation.detail.inputNames.length > 0 && !resource.secrets) {
     return core.operations.update(operation, { status: "waiting_input" });
   }
   await fetchArtifact(core.artifacts, core.blobs, resource);
   const done = { phase: "idle", observedGeneration: resource.generation, observedAt: core.settings.now() } as const;
-  return applyDraft(core, withProgress(resource, done), hooks);
+  return applyDraft(core, withProgress(resource, { ...done, observed: undefined }), hooks);
+}
+
+/** With `staleObserved`, stores what is observed now, for reads to show until the resource's next Operation ends. */
+function freezeObserved(core: Core, resource: Resource): void {
+  if (core.settings.staleObserved) core.resources.put(withProgress(resource, { observed: observedOf(core, resource) }));
 }
 
 function withProgress(draft: Draft, changes: Partial<Progress>): Draft {

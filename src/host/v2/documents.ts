@@ -1,6 +1,4 @@
 import { STATUS_CODES } from "node:http";
-import { formOf } from "../../forms/catalog";
-import { toWire } from "../../forms/spec";
 import { Operation } from "../core/operations";
 import { addressOutput, hostnameOf, Progress, Resource } from "../core/resource";
 import { Answer } from "../http/api";
@@ -8,14 +6,16 @@ import { answerTo, Refusal } from "../refusal";
 import { retainedUntil, Settings } from "../settings";
 import { OperationDetail } from "./changes";
 import { Lookups, observedOf } from "./observed";
+import { wireSpec } from "./spec";
 
 function timestamp(time: number): string {
   return new Date(time).toISOString();
 }
 
-export function resourceDocument(lookups: Lookups, resource: Resource): object {
+export function resourceDocument(lookups: Lookups & { readonly settings: Settings }, resource: Resource): object {
   const { uid, form, space, name, offering, generation } = resource;
-  const { phase, observedGeneration, observedAt, lastOperation } = resource.progress as Progress;
+  const { phase, observedGeneration, observedAt, observed, lastOperation } = resource.progress as Progress;
+  const stale = lookups.settings.staleObserved ? observed : undefined;
   const hostname = hostnameOf(resource);
   return {
     uid,
@@ -27,8 +27,8 @@ export function resourceDocument(lookups: Lookups, resource: Resource): object {
     observedGeneration,
     observedAt: observedAt === undefined ? null : timestamp(observedAt),
     phase,
-    spec: toWire(formOf(resource.kind), resource.spec, (target) => ({ resourceUid: target.name })),
-    observed: observedAt === undefined ? {} : observedOf(lookups, resource),
+    spec: wireSpec(resource),
+    observed: observedAt === undefined ? {} : (stale ?? observedOf(lookups, resource)),
     output: hostname ? addressOutput(hostname) : {},
     lastOperation,
   };
@@ -36,22 +36,24 @@ export function resourceDocument(lookups: Lookups, resource: Resource): object {
 
 export function operationDocument(settings: Settings, operation: Operation<OperationDetail>): object {
   const { id, uid, action, status, failure, detail } = operation;
+  const unconfirmed = status === "queued" ? operation.unconfirmed : undefined;
   return {
     id,
     resourceUid: uid,
     action,
     generation: detail.generation,
-    status,
-    effect: status === "succeeded" ? "complete" : failure?.partial ? "partial" : "none",
+    status: unconfirmed ? "reconciling" : status,
+    effect: unconfirmed ? "unknown" : status === "succeeded" ? "complete" : failure?.partial ? "partial" : "none",
     createdAt: timestamp(operation.createdAt),
     updatedAt: timestamp(operation.updatedAt),
     retainUntil: timestamp(retainedUntil(settings, operation.updatedAt)),
-    error: failure && {
-      code: failure.reason === "unavailable" ? "backend_unavailable" : answerTo(failure.reason, "v2")[1],
-      message: failure.message,
-    },
+    error: failure ? errorOf(failure) : unconfirmed,
     inputRequired: status === "waiting_input" ? { names: detail.inputNames, reason: "unavailable" } : undefined,
   };
+}
+
+function errorOf({ reason, message }: NonNullable<Operation["failure"]>): object {
+  return { code: reason === "unavailable" ? "backend_unavailable" : answerTo(reason, "v2")[1], message };
 }
 
 export function problemAnswer({ reason, message }: Refusal): Answer {

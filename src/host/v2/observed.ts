@@ -71,6 +71,7 @@ const OBSERVERS: Readonly<Record<string, Observer | undefined>> = {
     queueExists: resources.get(spec.queue) !== undefined,
     workerExists: resources.get(spec.worker) !== undefined,
   }),
+  FormResource: () => ({ ready: true }),
   ActorNamespace: () => ({ activeActorCount: 0, pendingAlarmCount: 0, openSocketCount: 0 }),
   DurableWorkflow: () => ({ instanceCounts: Object.fromEntries(WORKFLOW_STATES.map((state) => [state, 0])) }),
 };

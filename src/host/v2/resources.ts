@@ -1,19 +1,21 @@
 import { show } from "../../forms/grammars";
-import { findIdentity } from "../../forms/identity";
-import { canonicalJson } from "../../forms/json";
-import { Grammar, Identity, Spec } from "../../forms/types";
+import { Grammar } from "../../forms/types";
 import { nameProblem, spaceProblem } from "../../forms/validate";
-import { validateDraft, resolveReferences, readSpec } from "../core/changes";
+import { validateDraft } from "../core/changes";
 import { Core } from "../core/core";
 import { Operation } from "../core/operations";
 import { RecordOutcome } from "../core/replays";
-import { describe, Draft, identityOf, newDraft, Resource } from "../core/resource";
+import { describe, Draft, newDraft, Resource } from "../core/resource";
 import { checkGeneration, checkRemoval, checkRules, checkUpdate } from "../core/rules";
+import { TAG } from "../core/tags";
 import { Request } from "../http/request";
 import { checkObject } from "../input";
 import { Refusal, refuseProblems } from "../refusal";
 import { Offering, Settings } from "../settings";
 import { accept, requireResource } from "./changes";
+import { readSecrets, updatedSecrets } from "./secrets";
+import { withSpec } from "./spec";
+import { requireSupported } from "./support";
 
 const IDEMPOTENCY_KEY: Grammar = {
   pattern: /^[A-Za-z0-9][A-Za-z0-9._:-]{15,127}$/,
@@ -21,17 +23,11 @@ const IDEMPOTENCY_KEY: Grammar = {
 };
 const CONTENT = { spec: "object", privateInputs: "object?" } as const;
 
-export function supportedIdentity(core: Core, url: string): Identity | undefined {
-  const identity = findIdentity(url);
-  return identity?.url !== undefined && core.supports(identity) ? identity : undefined;
-}
-
 /** Returns the id of the queued Operation, as `update` and `remove` do. */
 export async function create(core: Core, request: Request): Promise<string> {
   const body = await request.json({ form: "string", space: "string", name: "string", offering: "object?", ...CONTENT });
   return runOnce(core, request, body, (recordOutcome) => {
-    const identity = supportedIdentity(core, body.form);
-    if (!identity) throw new Refusal("unknownForm", `This Host does not implement ${show(body.form)}.`);
+    const identity = requireSupported(core, body.form);
     const { lane } = identity;
     refuseProblems("badRequest", [spaceProblem("space", body.space, lane), nameProblem("name", body.name, lane)]);
     const base = {
@@ -43,7 +39,7 @@ export async function create(core: Core, request: Request): Promise<string> {
       if (holder) throw new Refusal("nameTaken", `${describe(holder)} already exists in space "${holder.space}".`);
     };
     checkName();
-    const draft = withSpec(core, base, body.spec);
+    const draft = withSpec(core.resources, base, body.spec);
     const secrets = readSecrets(core.settings, draft, body.privateInputs);
     return validateAndQueue(core, "create", { ...draft, secrets }, checkName, recordOutcome);
   });
@@ -53,15 +49,17 @@ export async function update(core: Core, request: Request): Promise<string> {
   const body = await request.json(CONTENT);
   return runOnce(core, request, body, (recordOutcome) => {
     const old = resourceToChange(core, request);
-    const draft = withSpec(core, { ...old, generation: old.generation + 1 }, body.spec);
+    requireSupported(core, old.form as string);
+    const draft = withSpec(core.resources, { ...old, generation: old.generation + 1 }, body.spec);
     checkUpdate(old, old.spec, draft.spec);
-    if (
-      body.privateInputs &&
-      canonicalJson(readSecrets(core.settings, draft, body.privateInputs)) !== canonicalJson(old.secrets)
-    ) {
-      throw new Refusal("badSpec", `The secrets of ${describe(old)} cannot change. Create another version.`);
-    }
-    return validateAndQueue(core, "update", draft, () => resourceToChange(core, request), recordOutcome);
+    const secrets = updatedSecrets(core.settings, draft, body.privateInputs);
+    return validateAndQueue(
+      core,
+      "update",
+      { ...draft, secrets },
+      () => resourceToChange(core, request),
+      recordOutcome,
+    );
   });
 }
 
@@ -70,6 +68,7 @@ export async function remove(core: Core, request: Request): Promise<string> {
   return runOnce(core, request, null, async (recordOutcome) => {
     const old = resourceToChange(core, request);
     checkRemoval(core.resources, old);
+    if (core.settings.drainAnswer === "conflict") refuseProblems("inUse", [core.drains.problem(old)]);
     return queue(core, "delete", { ...old, generation: old.generation + 1 }, recordOutcome);
   });
 }
@@ -96,7 +95,20 @@ async function validateAndQueue(
   const validated = await validateDraft(core, draft);
   check();
   checkRules(core, validated);
+  checkWorkerIdle(core, validated);
   return queue(core, action, validated, recordOutcome);
+}
+
+function checkWorkerIdle({ resources, settings }: Core, draft: Draft): void {
+  if (!settings.consumersNeedIdleWorker || draft.kind !== "QueueConsumer") return;
+  const busy = ["WorkerEndpoint", "WorkerDeployment"]
+    .flatMap((kind) => resources.tagged(TAG.ownedBy(kind, draft.spec.worker)))
+    .find(hasPendingOperation);
+  if (busy) throw new Refusal("unusableTarget", `${describe(draft)} must wait for the Operation on ${describe(busy)}.`);
+}
+
+function hasPendingOperation({ progress }: Resource): boolean {
+  return progress?.phase === "pending" || progress?.phase === "deleting";
 }
 
 function queue(core: Core, action: Operation["action"], draft: Draft, recordOutcome: RecordOutcome<string>): string {
@@ -109,32 +121,11 @@ function queue(core: Core, action: Operation["action"], draft: Draft, recordOutc
 function resourceToChange(core: Core, request: Request): Resource {
   const expected = request.requiredGeneration();
   const resource = requireResource(core.resources, request.params.uid);
-  const { phase, lastOperation } = resource.progress ?? {};
-  if (phase === "pending" || phase === "deleting") {
-    throw new Refusal("busy", `${describe(resource)} is waiting for Operation ${lastOperation}.`);
+  if (hasPendingOperation(resource)) {
+    throw new Refusal("busy", `${describe(resource)} is waiting for Operation ${resource.progress?.lastOperation}.`);
   }
   checkGeneration(resource, expected);
   return resource;
-}
-
-function withSpec(core: Core, draft: Draft, wire: Spec): Draft {
-  const decode = (value: unknown) =>
-    checkObject("A reference", value, { resourceUid: "string" }, "badSpec").resourceUid;
-  return resolveReferences(draft, readSpec(identityOf(draft), wire, decode), (uid) => core.resources.get(uid));
-}
-
-function readSecrets(settings: Settings, { spec }: Draft, inputs?: Record<string, unknown>): Draft["secrets"] {
-  const names = (spec.requiredSensitiveVars ?? []) as string[];
-  if (!settings.privateInputs && (inputs || names.length > 0)) {
-    throw new Refusal("noCapability", "This Host does not take privateInputs.");
-  }
-  const shape = Object.fromEntries(names.map((name) => [name, "string"] as const));
-  const secrets = checkObject("privateInputs", inputs ?? {}, shape, "badSpec");
-  refuseProblems(
-    "badSpec",
-    names.map((name) => (secrets[name] === "" ? `privateInputs.${name} is empty.` : undefined)),
-  );
-  return names.length > 0 ? secrets : undefined;
 }
 
 function selectOffering({ offerings }: Settings, selection: unknown): Offering | undefined {
