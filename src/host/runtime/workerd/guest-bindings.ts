@@ -42,6 +42,8 @@ export function createBinding({ name, kind, stub }: Binding): object {
       return { idFromName: notRun, newUniqueId: notRun, get: notRun } satisfies api.ActorNamespace;
     case "DurableWorkflow":
       return { create: async () => notRun(), get: async () => notRun() } satisfies api.DurableWorkflow;
+    case "FormResource":
+      return { fetch: async () => notRun() };
     default:
       return Object.fromEntries(METHODS[kind].map((method) => [method, remoteMethod(stub, method)]));
   }
