@@ -155,9 +155,9 @@ describe.each(LANES.map(({ name }) => name))("the rules on %s", (lane) => {
     });
 
     test.each([
-      ["an edit", { "1.sql": "a", "3.sql": "x" }, /"3.sql" was sha256/],
-      ["a removal", { "1.sql": "a" }, /"3.sql" is missing/],
-      ["an insertion", { "1.sql": "a", "2.sql": "b", "3.sql": "c" }, /"3.sql" now comes after "2.sql"/],
+      ["an edit", { "1.sql": "a", "3.sql": "x" }, /"3.sql" was edited/],
+      ["a removal", { "1.sql": "a" }, /"3.sql" is gone/],
+      ["an insertion", { "1.sql": "a", "2.sql": "b", "3.sql": "c" }, /"2.sql" sorts before .*"3.sql"/],
     ])("%s in history is refused by file name", async (_, files, pattern) => {
       const answer = await apply("next", files);
       expect(answer.body.error.code).toBe(v2 ? "migration_history_conflict" : "migration_required");
