@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { LANES } from "../forms/lanes";
 import { EXIT } from "./exit-codes";
+import { behaviourOptions } from "./local/host-options";
 import { MANIFEST } from "./package";
 
 // Each action imports its command, so that --help loads none of them.
@@ -29,12 +30,13 @@ command(program, "dev", "deploy to a private local Host, stream its logs, and re
   .option("--watch <PATH...>", "also watch these paths outside the project's folder")
   .action(async (stacks, flags) => (await import("./commands/dev.js")).run(stacks, flags));
 
-command(program, "host", "run a local Host, and print its TAKOFORM_… settings")
+const host = command(program, "host", "run a local Host, and print its TAKOFORM_… settings")
   .addOption(portOption(8788))
   .option("--data <DIR>", "the data folder (default: .takoform/host)")
   .addOption(laneOption("serve only this lane (default: all)"))
   .addOption(jsonOption())
   .action(async (flags) => (await import("./commands/host.js")).run(flags));
+for (const option of behaviourOptions()) host.addOption(option);
 
 command(program, "status", "show each deployed resource as its Host reports it", "a resource is not ready")
   .argument("[STACK...]", "stacks to show (default: all)")

@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseEnv } from "node:util";
 import { Code, WorkerApp } from "../../src";
+import { formUrl, wireOf } from "../host/wire";
 import { ROOT, run, start, succeeds } from "../support/programs";
 import { workerSource } from "../support/project";
 import { BIN, browse, CliProject, eventually, processesIn } from "./support";
@@ -47,6 +48,30 @@ test("serves one lane, prints JSON, and refuses a second Host on its folder or p
   expect(await project.takoform(["host", "--port", port])).toMatchObject({
     code: 1,
     stderr: `Error: Port ${port} is in use. Choose another, or 0 for any.\n`,
+  });
+});
+
+test("behaves like takoserver, except where another option is given, and stores other Forms", async () => {
+  const forms = ["https://forms.example/a", "https://forms.example/b"];
+  const options = ["--form-versions", "ObjectBucket=0.3.0", "--like-takoserver", "--json"];
+  const host = project.serve(["host", ...options, ...forms.flatMap((url) => ["--form", url])]);
+  const { env } = JSON.parse(await eventually(() => host.seen.stdout));
+  const wire = wireOf({ endpoint: env.TAKOFORM_ENDPOINT, token: env.TAKOFORM_TOKEN }, "v2");
+  const supports = async (form) => (await wire.send("GET", `/support?${new URLSearchParams({ form })}`)).body.supported;
+  for (const form of [...forms, formUrl("ObjectBucket", "0.3.0")]) expect(await supports(form)).toBe(true);
+  for (const kind of ["ObjectBucket", "SQLiteMigrationSet"]) expect(await supports(formUrl(kind, "0.2.0"))).toBe(false);
+  expect((await wire.create("ModuleWorker", "api")).status).toBe(202);
+});
+
+test.each([
+  ["--form", "forms.example/a", "https://"],
+  ["--form-versions", "Bucket=0.2.0", "ObjectBucket"],
+  ["--form-versions", "ObjectBucket=9", "0.2.0, 0.3.0"],
+  ["--drain-seconds", "15m", "whole number"],
+])("refuses %s %s", async (option, value, advice) => {
+  expect(await project.takoform(["host", option, value])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(advice),
   });
 });
 

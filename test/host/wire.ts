@@ -7,6 +7,8 @@ import { toWire } from "../../src/forms/spec";
 export const MODULE = "application/javascript+module";
 export const FENCE = "Takoform-Expected-Generation";
 
+export const formUrl = (kind, version) => `https://edge.forms.takoform.com/forms/${kind}/${version}/`;
+
 export const hex = (bytes) => createHash("sha256").update(bytes).digest("hex");
 
 /** An answer's status and error code. */
@@ -53,10 +55,10 @@ class Wire {
   }
 
   /** Makes a bundle or a migration set of `files`, which maps paths to text. */
-  async files(kind, name, files) {
+  async files(kind, name, files, extra) {
     const mediaType = { WorkerBundle: MODULE, SQLiteMigrationSet: "application/sql" }[kind] ?? "text/html";
     const entries = Object.entries(files).map(([path, text]) => ({ path, text, mediaType }));
-    return this.make(kind, name, await this.publish(formOf(kind).artifact, entries));
+    return this.make(kind, name, await this.publish(formOf(kind).artifact, entries), extra);
   }
 
   /** Makes a worker, and a bundle, a version and a deployment of the same name. */
@@ -168,7 +170,7 @@ export class V2Wire extends Wire {
   }
 
   async create(kind, name, spec, extra, headers) {
-    const body = { form: this.identity(kind).url, space: this.space, name, spec: this.spec(kind, spec), ...extra };
+    const body = { form: this.identity(kind)?.url, space: this.space, name, spec: this.spec(kind, spec), ...extra };
     const answer = await this.send("POST", "/resources", body, headers);
     if (answer.body.resourceUid) this.uids.set(name, answer.body.resourceUid);
     return answer;

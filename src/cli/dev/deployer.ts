@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { FORM_RESOURCE } from "../../forms/catalog";
 import { LocalHost } from "../../host";
 import { CONFIG_FILE } from "../../staging/blocks";
 import { Engine } from "../engine";
@@ -29,6 +30,12 @@ interface StackProgress {
   applied?: string;
 }
 
+/** The Forms of a stack's FormResources. A URL that only the engine can work out matches no request. */
+function formUrlsOf({ config }: Stack): string[] {
+  const blocks = Object.values(config.resource?.[FORM_RESOURCE.terraformType] ?? {});
+  return blocks.map(({ form_url: url }) => url).filter((url) => typeof url === "string");
+}
+
 /** Deploys the app to the local Host. Each call repeats only the steps whose input has changed. */
 export class Deployer {
   private readonly progress = new Map<string, StackProgress>();
@@ -40,11 +47,12 @@ export class Deployer {
 
   /** Resolves to whether any stack had to be applied. */
   async deploy(): Promise<boolean> {
-    const { output, stackNames, signal } = this.options;
+    const { host, output, stackNames, signal } = this.options;
     rmSync(manifestFile(output), { force: true });
     const all = await synthesize({ ...readProject(), output }, appSettings(), signal);
     const stacks: Stack[] = [];
     for (const stack of withDependencies(all, selectStacks(all, stackNames))) stacks.push(this.rewrite(stack, stacks));
+    await host.configure({ extraForms: stacks.flatMap(formUrlsOf) });
 
     const variables = variableFiles().map((file) => readFileSync(file, "utf8"));
     let changed = false;

@@ -1,4 +1,4 @@
-import { show } from "../../forms/grammars";
+import { ARTIFACT_URL, show } from "../../forms/grammars";
 import { findIdentity, opaqueIdentity } from "../../forms/identity";
 import { Identity } from "../../forms/types";
 import { Core } from "../core/core";
@@ -7,7 +7,8 @@ import { Refusal } from "../refusal";
 /** The Form at this URL, if its resources can be created and updated. Reads and deletes work for any stored Form. */
 export function supportedIdentity(core: Core, url: string): Identity | undefined {
   const { extraForms, formVersions } = core.settings;
-  const identity = findIdentity(url) ?? (extraForms.includes(url) ? opaqueIdentity(url) : undefined);
+  const isExtra = extraForms.includes(url) && ARTIFACT_URL.pattern.test(url);
+  const identity = findIdentity(url) ?? (isExtra ? opaqueIdentity(url) : undefined);
   if (identity?.url === undefined || !core.supports(identity)) return undefined;
   return (formVersions[identity.form.kind]?.includes(identity.version) ?? true) ? identity : undefined;
 }
