@@ -19,6 +19,7 @@ export * from "./constructs/forms/bindings";
 export * from "./constructs/forms/database-reference";
 export * from "./constructs/forms/durable-workflow";
 export * from "./constructs/forms/edge-kv-namespace";
+export * from "./constructs/forms/form-resource";
 export * from "./constructs/forms/module-worker";
 export * from "./constructs/forms/object-bucket";
 export * from "./constructs/forms/queue-consumer";

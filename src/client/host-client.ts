@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
-import { defaultIdentity } from "../forms/identity";
 import { LANES } from "../forms/lanes";
-import { Form, Identity, Lane } from "../forms/types";
+import { Lane } from "../forms/types";
 import { CommandCache } from "./command-cache";
 import { ConnectionError, notServed, printable } from "./errors";
 import { FormRefWire } from "./formref/wire";
@@ -25,7 +24,6 @@ export class HostClient {
   private readonly transports = new Map<string, Transport>();
   private readonly wires = new Map<Lane, Wire>();
   private readonly hidden = new Set<string>();
-  private chosen?: Promise<Lane>;
 
   constructor(
     readonly settings: HostSettings,
@@ -52,15 +50,22 @@ export class HostClient {
     return this.wire(identity.lane);
   }
 
-  /** A Form's identity on the given lane, or else on the pinned one, or else on the first that the Host serves. */
-  async identityFor(form: Form, given?: Lane): Promise<Identity> {
-    const lane = given ?? (await (this.chosen ??= this.chooseLane()));
-    const identity = defaultIdentity(form, lane);
-    if (identity) return identity;
-    const others = LANES.filter((each) => defaultIdentity(form, each)).map((each) => each.name);
-    throw new Error(
-      `Lane ${lane.name} has no ${form.kind}. Deploy it, and its worker, with hostApi set to ${others.join(" or ")}.`,
+  /** The lanes that the Host serves, newest first, or only the pinned one. There is at least one. */
+  async servedLanes(lanes = this.settings.lane ? [this.settings.lane] : LANES): Promise<Lane[]> {
+    const refusals = await Promise.all(lanes.map((lane) => this.wire(lane).refusal()));
+    const served = lanes.filter((_, index) => refusals[index] === undefined);
+    if (served.length > 0) return served;
+    if (lanes.length === 1) throw notServed(lanes[0], refusals[0]!);
+    throw new ConnectionError(
+      `${this.settings.origin} serves no Takoform lane (${refusals[0]}). Check the endpoint.`,
+      false,
     );
+  }
+
+  /** The lane of a new stack: the newest that is served and that the settings allow. v2 needs an artifact store. */
+  async newestLane(): Promise<Lane> {
+    const served = await this.servedLanes();
+    return served.find(({ wire }) => wire !== "v2" || this.settings.store) ?? served[0];
   }
 
   /** Polls until an Operation ends. If that is cut short, the Operation is returned as still pending, with the cause. */
@@ -106,20 +111,6 @@ export class HostClient {
   async stop(): Promise<void> {
     this.abandon();
     await this.cache.connections.cut();
-  }
-
-  private async chooseLane(): Promise<Lane> {
-    const [first, ...others] = this.settings.lane ? [this.settings.lane] : LANES;
-    const refusal = await this.wire(first).refusal();
-    if (!refusal) return first;
-    if (others.length === 0) throw notServed(first, refusal);
-    for (const [lane, wire] of others.map((each) => [each, this.wire(each)] as const)) {
-      if (!(await wire.refusal())) return lane;
-    }
-    throw new ConnectionError(
-      `${this.settings.origin} serves no Takoform lane (${refusal}). Check the endpoint.`,
-      false,
-    );
   }
 
   private createWire(lane: Lane): Wire {

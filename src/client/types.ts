@@ -1,5 +1,5 @@
 import { ArtifactLimits, LocalArtifact } from "../forms/artifact";
-import { Identity, Spec } from "../forms/types";
+import { Form, Identity, Spec } from "../forms/types";
 
 export interface Address {
   readonly identity: Identity;
@@ -37,6 +37,8 @@ export interface Resource extends Fence {
   readonly ready: boolean;
   /** The Host's one word for why it is ready or not. */
   readonly reason: string;
+  /** On v2, what the Host has observed. */
+  readonly observed?: Readonly<Record<string, unknown>>;
   readonly outputs: Readonly<Record<string, unknown>>;
   readonly packageDigest?: string;
   readonly offering?: string;
@@ -68,6 +70,8 @@ export interface Call {
   readonly secrets?: () => Record<string, string>;
   /** The call is part of a plan's refresh, so an answer from any moment of that plan will do. */
   readonly refresh?: boolean;
+  /** A delete gives the Host's refusal at once, instead of waiting for a version's last requests to end. */
+  readonly skipDrain?: boolean;
 }
 
 /** One lane of one Host. */
@@ -82,8 +86,10 @@ export interface Wire {
     address: Pick<Address, "identity" | "space">,
     wanted?: string,
   ): Promise<{ id: string; revision: string } | undefined>;
-  /** The resource with this uid, or else whatever has the name. Only the protocol's not-found gives nothing. */
+  /** The resource with this uid, or else any version of the Form that has the name. Only the protocol's not-found gives nothing. */
   read(address: Address, call: Call): Promise<Resource | undefined>;
+  /** On a lane with several versions of a Form: which of them a worker's resource of that Form has, if there is one. */
+  identityAttachedTo?(form: Form, space: string, worker: string): Promise<Identity | undefined>;
   /** The members of a spec that stand for an artifact, and the call that gets its bytes to where they say. */
   locate(artifact: LocalArtifact): { readonly spec: Spec; upload(call: Call): Promise<void> };
   /** Builds the request that `create` sends. It changes nothing on the Host. */

@@ -1,5 +1,6 @@
 import { grammarProblem, oneOf, show } from "./grammars";
 import { canonicalJson, sha256 } from "./json";
+import { LANES } from "./lanes";
 import { ArtifactKind, Lane } from "./types";
 
 export const JAVASCRIPT_MODULE = "application/javascript+module";
@@ -124,4 +125,13 @@ export function artifactProblems(artifact: Artifact, lane: Lane, host: ArtifactL
       : undefined,
   ];
   return problems.filter((problem) => problem !== undefined);
+}
+
+/** The problems of `artifactProblems` as one message, with the repairs. */
+export function filesProblem(artifact: Artifact, lane: Lane, host?: ArtifactLimits): string | undefined {
+  const problems = artifactProblems(artifact, lane, host);
+  if (problems.length === 0) return undefined;
+  const roomier = LANES.find((each) => each !== lane && artifactProblems(artifact, each, host).length === 0);
+  const pin = roomier ? ` Or, for a new stack, set hostApi to ${roomier.name}, which can carry them.` : "";
+  return `${problems.join("\n")}\nChange these files, or list them in .takoformignore.${pin}`;
 }

@@ -210,3 +210,10 @@ export function formOf(kind: string): Form {
 export function isUpdatable(form: Form): boolean {
   return Object.values(form.fields).some((field) => field.mutable);
 }
+
+/** The kinds that a Form's fields can refer to. */
+export function kindsReferredTo(fields: Fields): string[] {
+  return Object.values(fields).flatMap((field) =>
+    "fields" in field ? kindsReferredTo(field.fields) : field.type === "reference" ? field.kind : [],
+  );
+}

@@ -71,3 +71,12 @@ export function exactIdentity(form: Form, name: FormRef | string): Identity {
       "Use one of these, or a release of cdktf-takoform that carries that identity.",
   );
 }
+
+/** What is wrong with pinning a Form to a version. */
+export function versionProblem(form: Form, version?: string): string | undefined {
+  const carried = [...new Set(IDENTITIES.filter((each) => each.form === form).map((each) => each.version))].sort();
+  if (version === undefined || carried.includes(version)) return undefined;
+  return form.opaque
+    ? "A FormResource has no formVersion, since its form URL names the version. Remove it."
+    : `This build has no ${form.kind} ${show(version)}. Pin one of ${carried.join(", ")}, or use a FormResource.`;
+}

@@ -128,8 +128,8 @@ const V2: Lane = {
   forms: V2_FORMS,
 };
 
-/** Every lane, in order of preference for new resources. */
-export const LANES: readonly Lane[] = [V1BETA1, V1, V2, V1ALPHA3];
+/** Newest first. */
+export const LANES: readonly Lane[] = [V2, V1, V1BETA1, V1ALPHA3];
 
 export function laneOf(name: string): Lane {
   const lane = LANES.find((each) => each.name === name);

@@ -1,5 +1,5 @@
 import { canonicalJson, isRecord } from "./json";
-import { Field, Fields, Form, Lane, Spec } from "./types";
+import { Field, Fields, Form, Identity, Lane, Spec } from "./types";
 
 export interface Reference {
   readonly kind: string;
@@ -109,4 +109,12 @@ export function deploymentsNeeded(form: Form, spec: Spec): { worker: string; han
 /** The reference field, if any, whose target may have only one resource of this Form. */
 export function exclusiveReference(form: Form, lane?: Lane): string | undefined {
   return form.appliesMigrations && lane?.oneMigrationApplication ? "database" : form.onePer;
+}
+
+/** The fields that a spec uses and that this version of its Form lacks. */
+export function missingFields({ form, extraFields = [] }: Identity, spec: Spec): string[] {
+  const used = (name: string) => spec[name] !== undefined && !(Array.isArray(spec[name]) && spec[name].length === 0);
+  return Object.keys(form.fields).filter(
+    (name) => form.fields[name].byVersion && !extraFields.includes(name) && used(name),
+  );
 }

@@ -1,7 +1,7 @@
 import { references } from "../forms/spec";
-import { Form } from "../forms/types";
-import { nameKey, retiredOf, specOf } from "./state";
-import { State } from "./values";
+import { Form, Identity } from "../forms/types";
+import { addressOf, nameKey, retiredOf, specOf } from "./state";
+import { isUnknown, State } from "./values";
 
 export interface KnownResource {
   readonly form: Form;
@@ -9,6 +9,11 @@ export interface KnownResource {
   readonly state: State;
   /** What state held before that plan or apply. Null for a resource that this deploy creates. */
   readonly prior: State | null;
+}
+
+/** A known resource's exact Form, unless its plan has yet to settle that. */
+export function identityOf({ form, state }: KnownResource): Identity | undefined {
+  return isUnknown(state.form_kind) ? undefined : addressOf(form, state).identity;
 }
 
 /**

@@ -75,8 +75,13 @@ export class Lifecycle {
   plan(form: Form, prior: State | null, config: State | null, replaced?: State): Promise<Result> {
     return this.step(`Cannot plan ${label(form, prior ?? config)}`, form, prior, async () => {
       if (config === null) {
-        if (prior) await (async () => planDelete(this.session, form, prior))().catch(this.unlessReported(null));
-        return { state: null, diagnostics: [] };
+        const wait = await (async () => prior && planDelete(this.session, form, prior))().catch(
+          this.unlessReported(null),
+        );
+        return {
+          state: null,
+          diagnostics: wait && this.isNews(wait) ? this.warn("A delete may wait for old code", wait) : [],
+        };
       }
       const { planned, replace, finish } = await planWrite(this.session, form, prior, config, replaced);
       const state = await finish().catch(this.unlessReported(planned));
@@ -151,10 +156,13 @@ export class Lifecycle {
     return (error) => {
       const hostFault = error instanceof ConnectionError || isRefusal(error, "denied");
       const key = hostFault ? "the Host" : error instanceof StackError ? error.message : undefined;
-      if (key && this.reported.has(key)) return fallback;
-      if (key) this.reported.add(key);
+      if (key && !this.isNews(key)) return fallback;
       throw error;
     };
+  }
+
+  private isNews(message: string): boolean {
+    return this.reported.size < this.reported.add(message).size;
   }
 
   /** Runs a step. If it throws, Terraform gets an error and the `kept` state. */

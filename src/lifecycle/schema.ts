@@ -1,5 +1,5 @@
 import { attributeName } from "../forms/attributes";
-import { formOf, isUpdatable } from "../forms/catalog";
+import { formOf, isUpdatable, kindsReferredTo } from "../forms/catalog";
 import { Field, Fields, Form } from "../forms/types";
 
 /** State written by the Go provider 2.1.1 has this version too, and is a subset of ours. */
@@ -38,7 +38,7 @@ export const PROVIDER_SCHEMA: Schema = {
     "artifact_public_url",
   ),
   token: { ...OPTIONAL, sensitive: true },
-  offerings: OPTIONAL_MAP,
+  ...all(OPTIONAL_MAP, "offerings", "form_versions"),
 };
 
 /** The exact Form, which is fixed when a resource is created. */
@@ -64,6 +64,7 @@ function statusSchema(form: Form): Schema {
     ready: { type: "bool", computed: true },
     conditions: computedList(...CONDITION),
     ...(form.assignsAddress && all(COMPUTED, "hostname", "url")),
+    ...(form.opaque && { observed_json: COMPUTED }),
   };
 }
 
@@ -87,7 +88,8 @@ export function localSchema(form: Form): Schema {
     ...(form.role === "revision" && { revision_owner: OPTIONAL }),
     ...(form.holdsData && { deletion_protection: { type: "bool", optional: true } }),
     ...((form.artifact || form.appliesMigrations) && { manifest_file: OPTIONAL }),
-    ...(form.fields.requiredSensitiveVars && all(OPTIONAL_MAP, "secret_variables", "secret_versions")),
+    ...(form.opaque && { replace_on_changes: OPTIONAL_MAP }),
+    ...((form.fields.requiredSensitiveVars || form.opaque) && all(OPTIONAL_MAP, "secret_variables", "secret_versions")),
     ...(form.appliesMigrations && { allow_data_loss: { type: ["set", "string"], optional: true } }),
     ...(form.role === "deployment" && {
       rollout: { type: { many: false, of: ROLLOUT }, optional: true },
@@ -131,23 +133,20 @@ function typeOf(field: Field): Attribute["type"] {
   return field.type === "integer" ? "number" : field.type === "boolean" ? "bool" : "string";
 }
 
-function refersToStore(fields: Fields): boolean {
-  return Object.values(fields).some((field) =>
-    "fields" in field ? refersToStore(field.fields) : field.type === "reference" && formOf(field.kind).holdsData,
-  );
-}
-
 const schemas = new Map<Form, Schema>();
 
 export function resourceSchema(form: Form): Schema {
   const schema = schemas.get(form) ?? {
     ...all(EITHER, "name", "space", "offering"),
     ...all(COMPUTED, "uid", "offering_revision", "provider_space", ...IDENTITY_ATTRIBUTES),
+    ...(form.opaque ? { form_url: REQUIRED } : { form_definition_version: EITHER }),
     ...(form.role === "identity" && all(COMPUTED, "host_origin", "token_digest")),
     ...((form.role === "revision" || form.role === "deployment" || form.appliesMigrations) && {
-      retired: computedList("name", "uid", "generation"),
+      retired: computedList("name", "uid", "generation", "deleting"),
     }),
-    ...(refersToStore(form.fields) && { store_uids: { type: ["map", "string"], computed: true } }),
+    ...(kindsReferredTo(form.fields).some((kind) => formOf(kind).holdsData) && {
+      store_uids: { type: ["map", "string"], computed: true },
+    }),
     ...statusSchema(form),
     ...localSchema(form),
     ...fieldsSchema(form.fields),

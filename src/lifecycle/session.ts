@@ -1,7 +1,9 @@
 import { CommandCache } from "../client/command-cache";
 import { HostClient, WireWrapper } from "../client/host-client";
+import { Memo } from "../client/memo";
 import { Timing } from "../client/retry";
 import { Environment, HostOptions, resolveSettings } from "../client/settings";
+import { Lane } from "../forms/types";
 import { Declarations } from "./declarations";
 import { KnownResources } from "./known-resources";
 import { Claims } from "./plan/claims";
@@ -17,6 +19,8 @@ export interface Surroundings extends JournalLocation {
 export interface ProviderOptions extends HostOptions {
   /** By kind, the Offering that new resources take. */
   readonly offerings?: Readonly<Record<string, string>>;
+  /** By kind, the version that new v2 resources take. */
+  readonly formVersions?: Readonly<Record<string, string>>;
   readonly timing?: Timing;
   readonly cache?: CommandCache;
   readonly wrapWire?: WireWrapper;
@@ -37,6 +41,8 @@ export function openSession(place: Surroundings, options: ProviderOptions) {
     environment,
     client,
     offerings: options.offerings,
+    formVersions: options.formVersions,
+    stackLane: new Memo<Lane>(),
     journal: new Journal(place, client.settings.origin),
     declarations: new Declarations(directory, client.settings.space),
     known: new KnownResources(),

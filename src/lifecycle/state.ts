@@ -53,7 +53,10 @@ export function storeKey({ identity, name }: Address): string {
 }
 
 /** An earlier revision of the same construct that may still be on the Host: see apply/retired.ts. */
-export type Retired = Pick<Fence, "name" | "uid" | "generation">;
+export type Retired = Pick<Fence, "name" | "uid" | "generation"> & {
+  /** The Operation that is deleting it. */
+  readonly deleting: string | null;
+};
 
 export function retiredOf({ retired }: State): Retired[] {
   return Array.isArray(retired) ? (retired as Retired[]) : [];
@@ -63,7 +66,8 @@ export function retiredOf({ retired }: State): Retired[] {
 export function withPredecessor(prior: State, planned: State): State {
   const { name, uid, generation } = prior;
   // A create that has not been seen to finish is at its first generation.
-  const retiring = uid && name !== planned.name ? [{ name, uid, generation: generation ?? "1" } as Retired] : [];
+  const retiring =
+    uid && name !== planned.name ? [{ name, uid, generation: generation ?? "1", deleting: null } as Retired] : [];
   return withRetired(planned, [...retiredOf(prior), ...retiring]);
 }
 
@@ -97,7 +101,9 @@ export function pendingState(planned: State, address: Address, operation: string
 /** The state after a read. A value keeps its spelling for as long as the Host's means the same. */
 export function refreshedState(prior: State, resource: Resource): State {
   const { form } = resource.identity;
-  const differing = changedFields(form, specOf(form, prior), resource.spec);
+  // A Host may fill in defaults that we cannot know, so a FormResource has changed only if its generation has.
+  const same = form.opaque && resource.generation === (prior.generation ?? "1");
+  const differing = same ? [] : changedFields(form, specOf(form, prior), resource.spec);
   const kept = Object.entries(form.fields)
     .filter(([member, field]) => !differing.includes(member) || (field.lanes && resource.spec[member] === undefined))
     .map(([member, field]) => attributeName(member, field));
@@ -137,6 +143,7 @@ function reported(resource: Resource): State {
     ...toAttributes(identity.form.fields, resource.spec),
     ...addressed(resource),
     ...(identity.form.assignsAddress && pick(outputs, ["hostname", "url"])),
+    ...(identity.form.opaque && { observed_json: asciiJson(resource.observed) }),
     offering: resource.offering ?? null,
     generation: resource.generation,
     revision: resource.revision ?? null,

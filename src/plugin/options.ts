@@ -18,6 +18,7 @@ export function settingsOf(config: State): ProviderOptions {
     hostApi: text(config.host_api),
     artifactStore: text(config.artifact_store),
     artifactPublicUrl: text(config.artifact_public_url),
+    formVersions: (config.form_versions ?? undefined) as Record<string, string> | undefined,
     offerings: (config.offerings ?? undefined) as Record<string, string> | undefined,
   };
 }

@@ -1,5 +1,5 @@
 import { CommandCache } from "../client/command-cache";
-import { FORMS } from "../forms/catalog";
+import { RESOURCE_TYPES } from "../forms/catalog";
 import { Form } from "../forms/types";
 import { Lifecycle, Result } from "../lifecycle/lifecycle";
 import { REPLACED_ATTRIBUTES } from "../lifecycle/plan/create";
@@ -89,7 +89,7 @@ export function providerMethods(cache: CommandCache): Methods {
 }
 
 function formOf({ typeName }: Request): Form {
-  return FORMS.find((form) => form.terraformType === typeName)!;
+  return RESOURCE_TYPES.find((form) => form.terraformType === typeName)!;
 }
 
 function reply({ state, diagnostics }: Result): { state: Value; diagnostics: object[] } {

@@ -1,4 +1,4 @@
-import { FORMS } from "../forms/catalog";
+import { RESOURCE_TYPES } from "../forms/catalog";
 import { PROVIDER_SCHEMA, resourceSchema, Schema, SCHEMA_VERSION } from "../lifecycle/schema";
 
 const NESTING = { single: 1, list: 2 };
@@ -15,7 +15,7 @@ function attributes(schema: Schema): object[] {
 
 /** The answer to GetProviderSchema. */
 export function providerSchemas(): object {
-  const resources = FORMS.map((form) => [
+  const resources = RESOURCE_TYPES.map((form) => [
     form.terraformType,
     { version: SCHEMA_VERSION, block: { attributes: attributes(resourceSchema(form)) } },
   ]);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Attributes } from "../forms/attributes";
-import { FORMS } from "../forms/catalog";
+import { RESOURCE_TYPES } from "../forms/catalog";
 import { Form } from "../forms/types";
 
 export const CONFIG_FILE = "cdk.tf.json";
@@ -12,6 +12,8 @@ export interface BlockMetadata {
   readonly belongsTo?: string;
   /** The construct path that `movedFrom` names. */
   readonly previousPath?: string;
+  /** Why only lane v2 can carry the resource. The plan reports it if the stack is on another. */
+  readonly problemBeforeV2?: string;
 }
 
 /** A Takoform resource as cdk.tf.json has it. */
@@ -39,5 +41,5 @@ export function readBlocks(stackFolder: string): Map<string, Block> {
       const block = { form, written, metadata: written["//"]?.metadata ?? {}, importId: imports.get(address) };
       return [address, block] as const;
     });
-  return new Map(FORMS.flatMap(ofForm));
+  return new Map(RESOURCE_TYPES.flatMap(ofForm));
 }

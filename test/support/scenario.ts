@@ -17,6 +17,8 @@ export function scenarios() {
     const proxy = await startProxy(host.endpoint);
     const settings = {
       ...host.env,
+      // A test that names no lanes is on v1beta1, which a new stack would not choose.
+      TAKOFORM_HOST_API: hostOptions.lanes ? undefined : "v1beta1",
       TAKOFORM_ENDPOINT: proxy.endpoint,
       TAKOFORM_ARTIFACT_STORE: `${proxy.endpoint}/store`,
     };

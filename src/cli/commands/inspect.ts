@@ -7,7 +7,7 @@ import { Form, Spec } from "../../forms/types";
 import { nameProblem, refuseAny, spaceProblem } from "../../forms/validate";
 import { EXIT } from "../exit-codes";
 import { json, print, table, tell } from "../output";
-import { ask, connectToProject, HostFlags, servedLanes } from "../project/connect";
+import { ask, connectToProject, HostFlags } from "../project/connect";
 import { detailsOf, Report, reportOf } from "../report";
 
 interface InspectReport extends Report {
@@ -33,7 +33,7 @@ export async function run(kind: string, name: string, flags: HostFlags & { json?
 }
 
 async function search(client: HostClient, form: Form, space: string, name: string, call: Call): Promise<Resource[]> {
-  const lanes = client.settings.lane ? [client.settings.lane] : await servedLanes(client);
+  const lanes = await client.servedLanes();
   const possible = lanes.filter((lane) => lane.names.pattern.test(name) && lane.spaces.pattern.test(space));
   const identities = IDENTITIES.filter((identity) => identity.form === form && possible.includes(identity.lane));
   const found = identities.map(async (identity) => {

@@ -6,7 +6,7 @@ import { FORMS } from "../../forms/catalog";
 import { defaultIdentity } from "../../forms/identity";
 import { Identity, Lane } from "../../forms/types";
 import { refuseAny, spaceProblem } from "../../forms/validate";
-import { ask, connectToProject, HostFlags, servedLanes } from "../project/connect";
+import { ask, connectToProject, HostFlags } from "../project/connect";
 import { Check, check, failed, failure, Finding, ok, warning } from "./check";
 
 export async function checkHost(flags: HostFlags): Promise<Check[]> {
@@ -24,7 +24,7 @@ async function runChecks(client: HostClient, call: Call): Promise<Check[]> {
   let lanes: Lane[];
   let supported: Identity[];
   try {
-    lanes = await servedLanes(client);
+    lanes = await client.servedLanes(LANES);
     supported = await supportedForms(client, laneInUse(settings, lanes));
   } catch (error) {
     if (isRefusal(error, "denied")) return [endpoint, failure("token", error)];

@@ -1,8 +1,6 @@
 import { HostClient } from "../../client/host-client";
 import { HostOptions, resolveSettings } from "../../client/settings";
 import { Call } from "../../client/types";
-import { LANES } from "../../forms/lanes";
-import { Lane } from "../../forms/types";
 import { savedToken } from "../../machine/tokens";
 import { templateText } from "../../staging/templates";
 import { messageOf } from "../output";
@@ -63,14 +61,6 @@ export async function ask<T>(client: HostClient, question: (call: Call) => Promi
   } finally {
     await client.stop();
   }
-}
-
-/** The lanes that the Host serves, in the order that new resources prefer them. There is at least one. */
-export async function servedLanes(client: HostClient): Promise<Lane[]> {
-  const refusals = await Promise.all(LANES.map((lane) => client.wire(lane).refusal()));
-  const lanes = LANES.filter((_, index) => refusals[index] === undefined);
-  if (lanes.length > 0) return lanes;
-  throw new Error(`${client.settings.origin} serves no Takoform lane (${refusals[0]}). Check the endpoint.`);
 }
 
 function literal(value: unknown): string | undefined {

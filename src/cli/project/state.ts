@@ -1,4 +1,4 @@
-import { FORMS } from "../../forms/catalog";
+import { RESOURCE_TYPES } from "../../forms/catalog";
 import { Form } from "../../forms/types";
 import { State } from "../../lifecycle/values";
 import { Engine } from "../engine";
@@ -21,7 +21,7 @@ export async function recordedResources(engine: Engine, { folder }: Stack): Prom
   await engine.init({ cwd: folder });
   const pulled = await engine.output(["state", "pull"], { cwd: folder });
   const { resources = [] } = JSON.parse(pulled.trim() || "{}") as StateFile;
-  return FORMS.flatMap((form) =>
+  return RESOURCE_TYPES.flatMap((form) =>
     resources
       .filter(({ type }) => type === form.terraformType)
       .flatMap(({ provider, instances }) => {

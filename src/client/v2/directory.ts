@@ -1,3 +1,4 @@
+import { FORM_RESOURCE } from "../../forms/catalog";
 import { findIdentity } from "../../forms/identity";
 import { fromWire, materialize, Reference, references, referenceValues, toWire } from "../../forms/spec";
 import { Identity, Spec } from "../../forms/types";
@@ -61,6 +62,7 @@ export class Directory {
   }
 
   async encode({ identity: { form, lane }, space }: Address, spec: Spec): Promise<Spec> {
+    if (form.opaque) return spec.spec as Spec;
     const uids = new Map<string, string>();
     const resolve = async (reference: Reference) => uids.set(reference.name, await this.uidOf(space, reference));
     await Promise.all(references(form, spec).map(resolve));
@@ -68,6 +70,7 @@ export class Directory {
   }
 
   async decode(document: documents.ResourceDocument, identity: Identity): Promise<Resource> {
+    if (identity.form.opaque) return documents.toResource(document, identity, { spec: document.spec });
     const uidOf = (value: unknown) => parse(documents.Reference, value, "a reference").resourceUid;
     const uids = referenceValues(identity.form, document.spec).map(({ value }) => uidOf(value));
     const names = new Map(await Promise.all(uids.map(async (uid) => [uid, await this.nameOf(uid)] as const)));
@@ -78,18 +81,17 @@ export class Directory {
   private note(json: unknown): documents.ResourceDocument {
     const document = parse(documents.ResourceDocument, json, "a resource");
     const { uid, space, name } = document;
-    const kind = findIdentity(document.form)?.form.kind;
     this.names.set(uid, name);
-    if (kind) this.uids.set(nameKey(space, { kind, name }), uid);
+    this.uids.set(nameKey(space, { kind: kindOf(document), name }), uid);
     return document;
   }
 
   private uidOf(space: string, reference: Reference): Promise<string> {
     return this.uids.get(nameKey(space, reference), async () => {
       const [found] = await this.search({ space, name: reference.name }, this.signal);
-      if (found && findIdentity(found.form)?.form.kind === reference.kind) return found.uid;
+      if (found && kindOf(found) === reference.kind) return found.uid;
       throw new Error(
-        `It refers to the ${reference.kind} "${reference.name}", but space "${space}" has ` +
+        `This resource refers to the ${reference.kind} "${reference.name}", but space "${space}" has ` +
           `${found ? `a ${found.form}` : "nothing"} under that name. Create it first, or correct the name.`,
       );
     });
@@ -99,6 +101,10 @@ export class Directory {
   private nameOf(uid: string): Promise<string> {
     return this.names.get(uid, async () => (await this.byUid(uid, this.signal))?.name ?? uid);
   }
+}
+
+function kindOf({ form }: documents.ResourceDocument): string {
+  return (findIdentity(form)?.form ?? FORM_RESOURCE).kind;
 }
 
 function nameKey(space: string, { kind, name }: Reference): string {

@@ -81,7 +81,7 @@ export function toResource(document: ResourceDocument, identity: Identity, spec:
   const { form } = identity;
   const current = document.observedGeneration === document.generation;
   const missing = form.evidence.filter((member) => !observed[member]);
-  const ready = current && missing.length === 0;
+  const ready = current && missing.length === 0 && !(form.opaque && observed.ready === false);
   const whyNot = current ? `not observed: ${missing.join(", ")}` : "this generation is not observed yet";
   return {
     identity,
@@ -93,6 +93,7 @@ export function toResource(document: ResourceDocument, identity: Identity, spec:
     conditions: [],
     ready,
     reason: ready ? phase : `${phase}; ${whyNot}`,
+    observed,
     outputs: output,
     offering: document.offering?.id,
     failure: phase === "error" ? `Operation ${lastOperation} failed.` : undefined,

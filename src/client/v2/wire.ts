@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import type { InferOutput } from "valibot";
 import { ArtifactLimits, LocalArtifact } from "../../forms/artifact";
 import { formOf } from "../../forms/catalog";
-import { defaultIdentity } from "../../forms/identity";
+import { findIdentity, identitiesOf } from "../../forms/identity";
 import { canonicalJson } from "../../forms/json";
 import { referenceValues } from "../../forms/spec";
-import { Identity, Lane, Spec } from "../../forms/types";
+import { Form, Identity, Lane, Spec } from "../../forms/types";
 import { Answer, Api, parse, query, unlessAbsent } from "../api";
 import { HostError, isRefusal, notServed, ProtocolError } from "../errors";
 import { Memo, inBackground } from "../memo";
@@ -28,6 +28,7 @@ export class V2Wire implements Wire {
   private readonly api: Api;
   private readonly discovery: Promise<Connection | string>;
   private readonly support = new Memo<InferOutput<typeof documents.Support>>();
+  private readonly lists = new Memo<documents.ResourceDocument[]>();
   private readonly offerings = new Memo<Offering[]>();
 
   constructor(
@@ -85,13 +86,21 @@ export class V2Wire implements Wire {
   async read({ identity, space, name, uid }: Address, { signal }: Call): Promise<Resource | undefined> {
     const { directory } = await this.connect();
     const byUid = uid === undefined ? undefined : await directory.byUid(uid, signal);
-    if (byUid && byUid.form !== identity.url) throw new Error(`uid ${uid} is a ${byUid.form}, not a ${identity.url}.`);
-    const [document] = byUid
-      ? [byUid]
-      : name
-        ? await directory.search({ space, name, form: identity.url! }, signal)
-        : [];
-    return document && directory.decode(document, identity);
+    const [document] = byUid ? [byUid] : name ? await directory.search({ space, name }, signal) : [];
+    const found = document?.form === identity.url ? identity : document && findIdentity(document.form);
+    if (found?.form === identity.form) return directory.decode(document, found);
+    if (byUid) throw new Error(`uid ${uid} is a ${byUid.form}, not a ${identity.url}.`);
+    return undefined;
+  }
+
+  async identityAttachedTo(form: Form, space: string, worker: string): Promise<Identity | undefined> {
+    const { directory } = await this.connect();
+    const [[owner], all] = await Promise.all([
+      directory.search({ space, name: worker }, this.signal),
+      this.lists.get(`${space}/${form.kind}`, () => this.listAll(form, space, this.signal)),
+    ]);
+    const found = owner && all.find(({ spec }) => (spec.worker as Spec).resourceUid === owner.uid);
+    return found && findIdentity(found.form);
   }
 
   locate(artifact: LocalArtifact): ReturnType<Wire["locate"]> {
@@ -124,7 +133,7 @@ export class V2Wire implements Wire {
     return this.progress(fence, await this.mutate(fenced("PUT", fence), body, call, await this.replayUntil()), call);
   }
 
-  async delete(fence: Fence, { signal }: Call): Promise<Progress> {
+  async delete(fence: Fence, { signal, skipDrain }: Call): Promise<Progress> {
     const { directory } = await this.connect();
     for (let attempt = 0; ; attempt++) {
       try {
@@ -134,7 +143,7 @@ export class V2Wire implements Wire {
         directory.forget(fence);
         return answer ? await this.progress(fence, answer, { signal }) : { state: "done" };
       } catch (error) {
-        if (!isRefusal(error, "in-use") || !(await this.isDraining(fence, signal))) throw error;
+        if (skipDrain || !isRefusal(error, "in-use") || !(await this.isDraining(fence, signal))) throw error;
         await pollPause(this.timing, attempt, signal);
       }
     }
@@ -209,11 +218,18 @@ export class V2Wire implements Wire {
     return { state: "pending", operation: id, uid, retryAfterMs };
   }
 
+  /** The resources of a Form in a space, in all its versions. */
+  private async listAll(form: Form, space: string, signal: AbortSignal): Promise<documents.ResourceDocument[]> {
+    const { directory } = await this.connect();
+    const lists = identitiesOf(form, this.lane).map(({ url }) => directory.search({ space, form: url! }, signal));
+    return (await Promise.all(lists)).flat();
+  }
+
   /** Whether this is a version that no deployment weights, which a Host holds only until its last requests end. */
   private async isDraining({ identity, space, uid }: Fence, signal: AbortSignal): Promise<boolean> {
     if (identity.form !== formOf("WorkerVersion")) return false;
-    const { form, url } = defaultIdentity(formOf("WorkerDeployment"), this.lane)!;
-    const deployments = await (await this.connect()).directory.search({ space, form: url! }, signal);
+    const form = formOf("WorkerDeployment");
+    const deployments = await this.listAll(form, space, signal);
     const weighted = deployments.flatMap(({ spec }) => referenceValues(form, spec));
     return !weighted.some(({ value }) => (value as Spec).resourceUid === uid);
   }

@@ -24,7 +24,7 @@ export function writeEnvTypes(file: string, { vars, secrets, externalServices, b
     ...Object.entries(Token.isUnresolved(vars) ? {} : (vars ?? {})).map(([name, value]) => [name, typeOf(value)]),
     ...(secrets ?? []).map(({ name }) => [name, "string"]),
     ...(externalServices ?? []).map(({ name }) => [name, "unknown"]),
-    ...Object.entries(bindings ?? {}).map(([name, { kind }]) => [name, kind]),
+    ...Object.entries(bindings ?? {}).map(([name, { kind }]) => [name, kind === "FormResource" ? "Container" : kind]),
   ];
   const lines = members
     .filter(([name]) => !Token.isUnresolved(name))

@@ -34,7 +34,8 @@ export interface WorkerAppProps extends PlacementProps, EnvironmentOptions, Traf
   readonly assets?: AppAssets;
 
   /**
-   * Resources in `env`, by name: KV namespaces, buckets, databases, queues, other Workers, actors and workflows.
+   * Resources in `env`, by name: KV namespaces, buckets, databases, queues, other Workers, actors, workflows, and
+   * FormResources of the Container Form.
    * @default - none
    */
   readonly bindings?: Record<string, ITakoformReference>;

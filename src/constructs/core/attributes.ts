@@ -66,6 +66,7 @@ export function attributesOf(
     ...(props.name === undefined ? naming(member, props, parent?.name) : { name: props.name }),
     space: props.space ?? registry.target(parent?.name)?.construct.space ?? providerSpace,
     offering: props.offering,
+    form_definition_version: props.formVersion,
     construct_path: construct.node.path,
     create_timeout: props.createTimeout,
     update_timeout: isUpdatable(form) ? props.updateTimeout : undefined,

@@ -26,7 +26,7 @@ export function prerequisites(registry: Registry, member: Member): Member[] {
  */
 export function ownerOf(registry: Registry, member: Member): Member | undefined {
   const { form, spec, stack, construct } = member;
-  if (!(form.artifact || form.holdsData) || references(form, spec).length > 0) return undefined;
+  if (!(form.artifact || form.holdsData) || form.opaque || references(form, spec).length > 0) return undefined;
   const owners = registry
     .usersOf(member)
     .flatMap((user) => registry.target(user.spec.worker ?? user.spec.database) ?? []);
@@ -55,7 +55,9 @@ function wanted(registry: Registry, member: Member): Member[] {
   const workers = form.fields.className
     ? [spec.worker as string]
     : deploymentsNeeded(form, spec).map(({ worker }) => worker);
-  return workers.flatMap((worker) => deploymentOf(registry, member, worker) ?? []);
+  // A Host may refuse a consumer while its worker's endpoint is being made.
+  const endpoints = form.fields.queue ? registry.referrers("WorkerEndpoint", "worker", member, spec.worker) : [];
+  return [...workers.flatMap((worker) => deploymentOf(registry, member, worker) ?? []), ...endpoints];
 }
 
 function waitsFor(registry: Registry, start: Member, goal: Member): boolean {

@@ -3,6 +3,7 @@ import { TerraformProvider, TerraformStack, Token } from "cdktf";
 import { Construct } from "constructs";
 import { normalizationProblem } from "../../forms/attributes";
 import { formOf } from "../../forms/catalog";
+import { versionProblem } from "../../forms/identity";
 import { sha256 } from "../../forms/json";
 import { laneOf } from "../../forms/lanes";
 import { refuseAny, spaceProblem } from "../../forms/validate";
@@ -49,7 +50,7 @@ export interface TakoformProviderProps {
 
   /**
    * The lane of new resources. A resource in state stays on its lane, and a new one that belongs to it follows it there.
-   * @default - TAKOFORM_HOST_API, or else the first that the Host serves of v1beta1, v1, v2, v1alpha3
+   * @default - TAKOFORM_HOST_API, or else the stack's lane, or else the newest that the Host serves; v2 needs artifactStore
    */
   readonly hostApi?: HostApi;
 
@@ -72,6 +73,12 @@ export interface TakoformProviderProps {
    * @default - the only one that the Host has for the Form
    */
   readonly offerings?: Record<string, string>;
+
+  /**
+   * On v2, the version that new resources take, by Form, such as `{ WorkerDeployment: "0.4.0" }`.
+   * @default - the newest that the Host supports and that fits the stack
+   */
+  readonly formVersions?: Record<string, string>;
 
   /**
    * Tells this provider from others in the stack. Resources choose it with `provider`.
@@ -102,6 +109,9 @@ export class TakoformProvider extends TerraformProvider {
     at(this, () => {
       const lane = hostApi && laneOf(hostApi);
       Object.keys(props.offerings ?? {}).forEach(formOf);
+      refuseAny(
+        Object.entries(props.formVersions ?? {}).map(([kind, version]) => versionProblem(formOf(kind), version)),
+      );
       if (space !== undefined && !Token.isUnresolved(space))
         refuseAny([spaceProblem("space", space, lane), normalizationProblem(space)]);
     });
@@ -117,6 +127,7 @@ export class TakoformProvider extends TerraformProvider {
     this.tokenId = tokenId;
     // Attributes have their keys rewritten to snake case, and overrides do not.
     if (props.offerings) this.addOverride("offerings", literals(props.offerings));
+    if (props.formVersions) this.addOverride("form_versions", literals(props.formVersions));
     afterSynthesis(TerraformStack.of(this), () => tokenId && saveToken(tokenId, token!));
   }
 

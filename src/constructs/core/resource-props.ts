@@ -44,6 +44,12 @@ export interface TakoformResourceProps extends PlacementProps {
   readonly offering?: string;
 
   /**
+   * The version of the Form, such as "0.4.0". A resource that is deployed cannot move to another.
+   * @default - the provider's formVersions, or else the newest that the Host supports and that fits the stack
+   */
+  readonly formVersion?: string;
+
+  /**
    * Other things that must exist first.
    * @default - only what it refers to, and the deployment or migrations that it needs
    */

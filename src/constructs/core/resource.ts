@@ -3,6 +3,7 @@ import { Construct, IConstruct } from "constructs";
 import { normalizationProblem } from "../../forms/attributes";
 import { formOf } from "../../forms/catalog";
 import { parseDuration } from "../../forms/duration";
+import { versionProblem } from "../../forms/identity";
 import { parseImportId } from "../../forms/import-id";
 import { laneOf } from "../../forms/lanes";
 import { references } from "../../forms/spec";
@@ -18,7 +19,7 @@ import { TakoformProvider } from "./provider";
 import { ITakoformReference } from "./reference";
 import { Member, Registry } from "./registry";
 import { TakoformResourceProps } from "./resource-props";
-import { ownProblems, stackProblems } from "./rules";
+import { ownProblems, serviceCycleProblem, stackProblems } from "./rules";
 import { literal } from "./text";
 
 /** What the construct of every Form has. */
@@ -178,6 +179,7 @@ export abstract class TakoformResource extends TerraformResource implements ITak
     const previous = previousLogicalId(this);
     const metadata: BlockMetadata = {
       belongsTo: ownerOf(Registry.of(this), this.member)?.construct.node.path,
+      problemBeforeV2: serviceCycleProblem(this.member, Registry.of(this)),
       previousPath: previous && [this.member.stack.node.path, ...previousIds(this)].join("/"),
     };
     Object.assign(fragment.resource[this.terraformResourceType][this.friendlyUniqueId]["//"].metadata, metadata);
@@ -198,7 +200,11 @@ export abstract class TakoformResource extends TerraformResource implements ITak
         parseDuration(prop, value);
       }
     }
-    refuseAny([...ownProblems(this.member), normalizationProblem(this.settings.space ?? "")]);
+    refuseAny([
+      versionProblem(this.member.form, this.settings.formVersion),
+      ...ownProblems(this.member),
+      normalizationProblem(this.settings.space ?? ""),
+    ]);
   }
 
   private takoformProvider(): TakoformProvider | undefined {
@@ -208,6 +214,7 @@ export abstract class TakoformResource extends TerraformResource implements ITak
   }
 
   private pinnedLane(): Lane | undefined {
+    if (this.member.form.opaque) return laneOf("v2");
     const name = this.takoformProvider()?.hostApi ?? process.env.TAKOFORM_HOST_API?.trim();
     return name ? laneOf(name) : undefined;
   }

@@ -1,5 +1,5 @@
 import { Token } from "cdktf";
-import { artifactProblems, differentAssetsProblem, pathsDigest } from "../../forms/artifact";
+import { differentAssetsProblem, filesProblem, pathsDigest } from "../../forms/artifact";
 import { show } from "../../forms/grammars";
 import { defaultIdentity } from "../../forms/identity";
 import { LANES } from "../../forms/lanes";
@@ -17,7 +17,7 @@ const known = (value: unknown) => value !== undefined && !Token.isUnresolved(val
 
 /** What is wrong with one resource taken alone. Without a lane, only what every lane refuses. */
 export function ownProblems({ form, name, space, spec, artifact }: Member, lane?: Lane): Problem[] {
-  if (lane && !defaultIdentity(form, lane))
+  if (lane && !form.opaque && !defaultIdentity(form, lane))
     return [`Lane ${lane.name} has no ${form.kind}. Set hostApi to a later lane.`];
   return [
     known(name) ? nameProblem("name", name, lane) : undefined,
@@ -26,13 +26,10 @@ export function ownProblems({ form, name, space, spec, artifact }: Member, lane?
   ];
 }
 
+/** Without a pinned lane, files are refused only if no lane can carry them. The plan checks the lane that is taken. */
 const filesFitTheLane: Rule = ({ artifact }, _, lane) => {
-  const problems = artifact ? artifactProblems(artifact, lane ?? LANES[0]) : [];
-  const roomier = problems.length > 0 && LANES.find((each) => artifactProblems(artifact!, each).length === 0);
-  const pin = roomier ? ` Or set hostApi to ${roomier.name}, which can carry them.` : "";
-  return problems.length > 0
-    ? `${problems.join("\n")}\nChange these files, or list them in .takoformignore.${pin}`
-    : undefined;
+  const problems = artifact ? (lane ? [lane] : LANES).map((each) => filesProblem(artifact, each)) : [];
+  return problems.every(Boolean) ? problems[0] : undefined;
 };
 
 const nameIsFree: Rule = (member, registry, lane) => {
@@ -64,12 +61,18 @@ const classIsFree: Rule = (member, registry) => {
   return first === member ? undefined : `${pathOf(first)} already has the class ${show(spec.className)}. Use that one.`;
 };
 
-const servicesCanStart: Rule = (member, registry, lane) =>
-  (member.form.fields.serviceBindings && lane?.wire !== "v2" ? circularPrerequisites(registry, member) : []).map(
-    (deployment) =>
-      `This version's service bindings lead back to its own worker, through ${pathOf(deployment)}. Before v2 a bound worker must be ` +
-      "deployed first, so remove one binding, or set hostApi to v2.",
+/** Why a version's service bindings can only be deployed on v2. */
+export function serviceCycleProblem(member: Member, registry: Registry): string | undefined {
+  const [deployment] = member.form.fields.serviceBindings ? circularPrerequisites(registry, member) : [];
+  return (
+    deployment &&
+    `This version's service bindings lead back to its own worker, through ${pathOf(deployment)}. Before v2 a bound worker ` +
+      "must be deployed first, so remove one binding, or set hostApi to v2."
   );
+}
+
+const servicesCanStart: Rule = (member, registry, lane) =>
+  lane?.wire === "formref" ? serviceCycleProblem(member, registry) : undefined;
 
 const sameSpace: Rule = (member, registry) =>
   references(member.form, member.spec).map(({ name }) => {
@@ -88,7 +91,7 @@ const handlerIsDeployed: Rule = (member, registry, lane) =>
     const serves = ({ handlers, assets }: Spec) =>
       !known(handlers) ||
       (handlers as string[]).includes(handler) ||
-      (handler === "fetch" && assets && lane?.codelessVersions);
+      (handler === "fetch" && assets && (lane?.codelessVersions ?? true));
     return (deployment ? versionsOf(registry, deployment) : [])
       .filter((version) => !serves(version.spec) && version.spec.bundle !== undefined)
       .map(

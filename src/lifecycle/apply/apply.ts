@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { HostClient } from "../../client/host-client";
 import { Call, Resource } from "../../client/types";
 import { isUpdatable } from "../../forms/catalog";
@@ -9,14 +10,16 @@ import { supersede } from "../recovery/leftovers";
 import { Needs } from "../session";
 import * as states from "../state";
 import { addressOf, fenceOf, retiredOf, specOf } from "../state";
-import { isUnknown, State, text } from "../values";
+import { isUnknown, pick, State, text } from "../values";
 import { createResource } from "./create";
 import { deleteLeftovers, DeleteNeeds, deleteResource } from "./delete";
 import { Outcome, outcomeOf, StillRunning } from "./operations";
 import { payloadOf, secretsOf } from "./payload";
-import { deleteRetired, retiredIn, retiredToDelete, retiredUsedBy } from "./retired";
+import { deleteRetired, deleteRetiredArtifacts, deleteRetiredUsers, retiredIn, retiredToDelete } from "./retired";
 import { Timeout, withTimeout } from "./timeouts";
 import { updateResource } from "./update";
+
+const OPAQUE_INPUTS = ["spec_json", "secret_variables", "secret_versions"];
 
 type WriteNeeds = DeleteNeeds & Needs<"declarations" | "directory" | "known">;
 
@@ -40,7 +43,11 @@ export async function applyWrite(needs: WriteNeeds, form: Form, prior: State | n
   }
 }
 
-export async function applyDelete(needs: DeleteNeeds & Needs<"known">, form: Form, prior: State): Promise<Applied> {
+export async function applyDelete(
+  needs: DeleteNeeds & Needs<"known" | "declarations">,
+  form: Form,
+  prior: State,
+): Promise<Applied> {
   const { client, journal } = needs;
   try {
     refuseIfProtected(prior, "delete it");
@@ -49,11 +56,12 @@ export async function applyDelete(needs: DeleteNeeds & Needs<"known">, form: For
     await mutate(needs, prior, "delete_timeout", async (call) => {
       const resumed = await awaitPending(client, form, prior, call);
       const fence = resumed ? resumed.resource : fenceOf(form, prior);
-      if (fence) await deleteResource(needs, fence, specOf(form, prior), call);
-      else await deleteLeftovers(needs, journal.leftoversAt(address), call);
+      const remove = () => deleteResource(needs, fence!, specOf(form, prior), call);
+      if (!fence) await deleteLeftovers(needs, journal.leftoversAt(address), call);
+      else await remove().catch((error: unknown) => deleteRetiredUsers(needs, fence, error).then(remove));
       supersede(journal, address, prior, journal.leftovers());
     });
-    await deleteRetired(needs, retiredUsedBy(needs, form, prior)).catch(() => undefined); // They stay in their own state.
+    if (form.role === "revision") await deleteRetiredArtifacts(needs, address, specOf(form, prior));
     return { state: null };
   } catch (error) {
     return { state: withOperation(prior, error), error };
@@ -99,7 +107,9 @@ async function update(needs: WriteNeeds, form: Form, prior: State, planned: Stat
     if (resumed) state = resumed.resource ? states.refreshedState(state, resumed.resource) : states.absent(state);
     const [fence, was] = [fenceOf(form, state), specOf(form, state)];
     // An artifact with other content is a new revision, so it never gets here.
-    const differs = !form.artifact && changedFields(form, was, specOf(form, planned)).length > 0;
+    const differs = form.opaque
+      ? !isDeepStrictEqual(pick(prior, OPAQUE_INPUTS), pick(planned, OPAQUE_INPUTS))
+      : !form.artifact && changedFields(form, was, specOf(form, planned)).length > 0;
     const drifted = state.relation_drift_reason !== null;
     if (fence && !differs && !drifted && state.failure_reason === null)
       return resumed && { resource: resumed.resource };
@@ -110,8 +120,9 @@ async function update(needs: WriteNeeds, form: Form, prior: State, planned: Stat
     if (fence && !(form.appliesMigrations && (differs || drifted)))
       return updateResource(needs.client, fence, was, form.artifact ? was : spec, call);
     if (fence) await deleteResource(needs, fence, was, call);
-    state = states.absent(state);
-    return createResource(needs, addressOf(form, prior), planned, call);
+    const address = addressOf(form, planned);
+    state = { ...states.absent(state), ...states.identityAttributes(address.identity) };
+    return createResource(needs, address, planned, call);
   };
   try {
     const timeout = prior.uid === null || !isUpdatable(form) ? "create_timeout" : "update_timeout";

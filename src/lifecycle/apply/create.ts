@@ -130,7 +130,12 @@ function canBecome(resource: Resource, desired: Desired): boolean {
 }
 
 async function updateToMatch(client: HostClient, resource: Resource, desired: Desired, call: Call): Promise<Outcome> {
-  const matches = differences(resource, desired).length === 0 && !resource.failure && !resource.drift;
+  // A FormResource's private inputs cannot be read back, and may have changed too.
+  const matches =
+    !desired.identity.form.opaque &&
+    differences(resource, desired).length === 0 &&
+    !resource.failure &&
+    !resource.drift;
   return matches ? { resource } : updateResource(client, resource, resource.spec, desired.spec, call);
 }
 

@@ -1,16 +1,23 @@
 // New content for a revision is an update in Terraform's eyes, and a create on the Host. The revision's state then lists
 // its predecessor as `retired`, since that may still serve traffic, or be what a rollout goes back to. The step of the
 // deployment or migration application deletes it once it has moved on, and the next refresh drops it from the list.
+import { setTimeout as sleep } from "node:timers/promises";
 import { IncarnationError, isRefusal } from "../../client/errors";
+import { HostClient } from "../../client/host-client";
+import { Address } from "../../client/types";
 import { references } from "../../forms/spec";
-import { Form } from "../../forms/types";
+import { Form, Spec } from "../../forms/types";
 import { KnownResource } from "../known-resources";
 import { Rollout } from "../plan/rollout";
 import { Needs } from "../session";
-import { addressOf, Retired, retiredOf, specOf } from "../state";
+import { addressOf, Retired, retiredOf, targetsOf } from "../state";
 import { State } from "../values";
 import { DeleteNeeds, deleteResource } from "./delete";
+import { outcomeOf } from "./operations";
 import { withTimeout } from "./timeouts";
+
+/** How long a deploy waits for the delete of a replaced v2 version. A delete that takes longer is waiting for a drain. */
+const DRAIN_GRACE_MS = 3000;
 
 /** A retired revision, with the Form and state of the resource that lists it. */
 export interface RetiredRevision extends Pick<KnownResource, "form" | "state"> {
@@ -42,18 +49,14 @@ export function retiredToDelete(
   return version ? retiredIn(version).filter(({ retired }) => retired.name !== state.previous_version) : [];
 }
 
-/** The retired revisions that a resource refers to, which its delete frees. */
-export function retiredUsedBy({ known }: Needs<"known">, form: Form, state: State): RetiredRevision[] {
-  const names = form.role === "revision" ? references(form, specOf(form, state)).map(({ name }) => name) : [];
-  return known
-    .withRetired(state.space)
-    .flatMap(retiredIn)
-    .filter(({ retired }) => names.includes(retired.name));
+/** Whether a plan needs a step to delete these. While the Host is deleting a version, its artifacts have to wait anyway. */
+export function needsCleanup(revisions: readonly RetiredRevision[]): boolean {
+  return revisions.length > 0 && !revisions.some(({ retired }) => retired.deleting);
 }
 
 /**
- * Deletes retired revisions, versions before artifacts, and gives the uids that are gone. Unless
- * `all` must go, one that is still in use, or that another step is deleting, stays retired until a later deploy.
+ * Deletes retired revisions, versions before artifacts, and gives the uids that are gone. Unless `all` must go, this does
+ * not wait for old code: what is draining, in use or being deleted by another step stays retired until a later deploy.
  */
 export async function deleteRetired(
   needs: DeleteNeeds,
@@ -61,20 +64,101 @@ export async function deleteRetired(
   { all = false } = {},
 ): Promise<string[]> {
   const gone: string[] = [];
-  const clear = async ({ form, state, retired }: RetiredRevision) => {
-    const fence = { ...addressOf(form, state), ...retired };
+  const clear = async (revision: RetiredRevision) => {
+    const { form, state, retired } = revision;
     try {
-      await withTimeout(needs.client.signal, state, "delete_timeout", (signal) =>
-        deleteResource(needs, fence, {}, { signal }),
+      const attempt = all ? deleteAndWait : deleteIfFree;
+      const deleted = await withTimeout(needs.client.signal, state, "delete_timeout", (signal) =>
+        attempt(needs, revision, signal),
       );
+      if (!deleted) return;
     } catch (cause) {
-      if (!all && isRefusal(cause, "in-use", "stale")) return;
+      const waited = all && !form.artifact ? ", which the Host may keep for 15 minutes after it has left traffic" : "";
       if (!(cause instanceof IncarnationError))
-        throw new Error(`Cannot delete the retired ${form.kind} "${retired.name}".`, { cause });
+        throw new Error(`Cannot delete the retired ${form.kind} "${retired.name}"${waited}.`, { cause });
     }
     gone.push(retired.uid);
   };
   for (const artifacts of [false, true])
     await Promise.all(revisions.filter(({ form }) => Boolean(form.artifact) === artifacts).map(clear));
   return gone;
+}
+
+/** Deletes the retired artifacts that a deleted version used. One that cannot go stays in its own construct's state. */
+export async function deleteRetiredArtifacts(
+  needs: DeleteNeeds & Needs<"known">,
+  version: Address,
+  spec: Spec,
+): Promise<void> {
+  const names = references(version.identity.form, spec).map(({ name }) => name);
+  const freed = needs.known.withRetired(version.space).flatMap(retiredIn);
+  await deleteRetired(
+    needs,
+    freed.filter(({ form, retired }) => form.artifact && names.includes(retired.name)),
+  ).catch(() => undefined);
+}
+
+/** After a delete was refused: deletes the retired versions that use its target, or throws the refusal if none does. */
+export async function deleteRetiredUsers(
+  needs: DeleteNeeds & Needs<"known" | "declarations">,
+  target: Address,
+  refusal: unknown,
+): Promise<void> {
+  const { client, known, declarations } = needs;
+  if (!isRefusal(refusal, "in-use")) throw refusal;
+  // The stack's versions no longer depend on the target, so Terraform may not have shown their state yet.
+  const paths = declarations.all
+    .filter(({ form }) => form.fields.handlers || form.role === "deployment")
+    .map(({ config }) => config.construct_path);
+  for (let tries = 0; tries < 20 && !paths.every((path) => known.atPath(path)); tries++)
+    await sleep(250, undefined, { signal: client.signal });
+  const kept = paths.map((path) => known.atPath(path)?.state.previous_version);
+  const candidates = known
+    .withRetired(target.space)
+    .flatMap(retiredIn)
+    .filter(({ form, retired }) => !form.artifact && !kept.includes(retired.name));
+  const deleted = candidates.map(async (candidate) => {
+    const version = await readRetired(client, candidate, client.signal);
+    const uses = (each: Address) => each.name === target.name && each.identity.form === target.identity.form;
+    if (version && !targetsOf(version, version.spec).some(uses)) return false;
+    await deleteRetired(needs, [candidate], { all: true });
+    if (version) await deleteRetiredArtifacts(needs, version, version.spec);
+    return true;
+  });
+  if (!(await Promise.all(deleted)).includes(true)) throw refusal;
+}
+
+async function deleteIfFree(
+  needs: DeleteNeeds,
+  { form, state, retired }: RetiredRevision,
+  stopped: AbortSignal,
+): Promise<boolean> {
+  if (retired.deleting) return false;
+  const fence = { ...addressOf(form, state), ...retired };
+  const mayDrain = fence.identity.lane.wire === "v2" && !form.artifact;
+  const signal = mayDrain ? AbortSignal.any([stopped, AbortSignal.timeout(DRAIN_GRACE_MS)]) : stopped;
+  return deleteResource(needs, fence, {}, { signal, skipDrain: true }).then(
+    () => true,
+    (error: unknown) => {
+      if (isRefusal(error, "in-use", "stale") || (signal.aborted && !stopped.aborted)) return false;
+      throw error;
+    },
+  );
+}
+
+async function deleteAndWait(needs: DeleteNeeds, revision: RetiredRevision, signal: AbortSignal): Promise<boolean> {
+  let found = await readRetired(needs.client, revision, signal);
+  // An earlier deploy's delete may still be running, and a Host takes no second one meanwhile.
+  if (found?.pendingOperation) {
+    const pending = { state: "pending", operation: found.pendingOperation } as const;
+    found = (await outcomeOf(needs.client, found, pending, { signal }, { spec: {} })).resource;
+  }
+  if (found) await deleteResource(needs, found, {}, { signal });
+  return true;
+}
+
+async function readRetired(client: HostClient, { form, state, retired }: RetiredRevision, signal: AbortSignal) {
+  const address = { ...addressOf(form, state), ...retired };
+  const found = await client.wireOf(address).read(address, { signal });
+  return found?.uid === retired.uid ? found : undefined;
 }

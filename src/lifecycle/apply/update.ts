@@ -25,7 +25,9 @@ export async function updateResource(
     },
   );
   if (!resource) throw new Error("This resource was deleted outside this stack. Deploy again to create it anew.");
-  const arrived = changedFields(form, resource.spec, spec).length === 0 && !resource.drift;
+  // A FormResource's Host may fill in defaults, so there only the lack of an error shows that the spec arrived.
+  const matches = form.opaque ? !error : changedFields(form, resource.spec, spec).length === 0;
+  const arrived = matches && !resource.drift;
   if (resource.pendingOperation && arrived) {
     const pending = { state: "pending", operation: resource.pendingOperation } as const;
     return outcomeOf(client, fence, pending, call, { spec });

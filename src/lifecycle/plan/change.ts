@@ -3,14 +3,14 @@ import { attributeName } from "../../forms/attributes";
 import { isUpdatable } from "../../forms/catalog";
 import { sameValue } from "../../forms/spec";
 import { Field, Form } from "../../forms/types";
-import { retiredToDelete } from "../apply/retired";
+import { needsCleanup, retiredToDelete } from "../apply/retired";
 import { localArtifact } from "../artifact-files";
 import { propName } from "../diagnostics";
 import { derivesName, plannedName } from "../naming";
 import { fileListOf, localSchema, outcomeAttributes } from "../schema";
 import { Needs } from "../session";
 import { addressOf, retiredOf, specOf } from "../state";
-import { fill, holdsUnknown, pick, State, UNKNOWN } from "../values";
+import { fill, holdsUnknown, isUnknown, pick, State, UNKNOWN } from "../values";
 import { withDefaults } from "./create";
 import { refuseIfProtected } from "./protection";
 import { defaultSpace, providerSpace } from "./target";
@@ -21,6 +21,8 @@ export interface Plan {
   readonly replace: readonly string[];
 }
 
+const CHOSEN = ["name", "space", "offering", "form_definition_version", "form_url"];
+const SECRETS = ["secret_variables", "secret_versions"];
 const ARTIFACT_SOURCES = ["manifest_digest", "artifact"];
 
 /** The plan of a resource that is in state, as far as it takes no request to the Host. */
@@ -37,14 +39,15 @@ export function planChange(
     ...pick(config, Object.keys(localSchema(form))),
     ...Object.fromEntries(changes.map(({ attribute, value }) => [attribute, value])),
     ...fileList(form, prior, config, changes.length > 0),
-    // A name, space or Offering that the configuration leaves out stays as it was chosen.
-    ...Object.fromEntries(["name", "space", "offering"].map((name) => [name, config[name] ?? prior[name]])),
+    // A name, space, Offering or Form that the configuration leaves out stays as it was chosen.
+    ...Object.fromEntries(CHOSEN.map((name) => [name, config[name] ?? prior[name]])),
     ...(settings.space !== undefined && { provider_space: providerSpace(settings, config.space ?? prior.space) }),
   };
   const differs = (name: string) => !isDeepStrictEqual(planned[name] ?? null, prior[name] ?? null);
   const updateRepairsDrift = isUpdatable(form) || form.appliesMigrations;
   const immutable = [
-    ...["name", "space", "secret_variables", "secret_versions"].filter(differs),
+    ...["name", "space", "form_url", "form_definition_version", ...(form.opaque ? [] : SECRETS)].filter(differs),
+    ...(changesFixedMember(prior, config) ? ["spec_json"] : []),
     ...(prior.offering !== null && differs("offering") ? ["offering"] : []),
     ...changes.filter(({ field }) => !field.mutable && !form.appliesMigrations).map(({ attribute }) => attribute),
     ...(prior.relation_drift_reason !== null && !updateRepairsDrift ? ["relation_drift_reason"] : []),
@@ -52,10 +55,10 @@ export function planChange(
   ];
   const unfinished = prior.uid === null || prior.pending_operation_id !== null;
   const broken = (prior.relation_drift_reason ?? prior.failure_reason) !== null;
-  const changed = changes.length + immutable.length > 0;
+  const changed = changes.length + immutable.length > 0 || SECRETS.some(differs);
   if (!changed && !unfinished && !broken) {
     // An unknown `retired` alone gives the resource a step that only deletes retired revisions.
-    const cleans = "retired" in planned && retiredToDelete(needs, form, planned).length > 0;
+    const cleans = "retired" in planned && needsCleanup(retiredToDelete(needs, form, planned));
     return { planned: cleans ? { ...planned, retired: UNKNOWN } : planned, replace: [] };
   }
 
@@ -93,6 +96,15 @@ function fieldChanges(form: Form, prior: State, config: State): { attribute: str
     }));
 }
 
+/** Whether a FormResource changes a member of its spec that its `replaceOnChanges` lists. */
+function changesFixedMember(prior: State, { replace_on_changes: members }: State): boolean {
+  if (!members) return false;
+  const was = JSON.parse(prior.spec_json as string) as State;
+  const changes = ([name, json]: [string, unknown]) =>
+    isUnknown(json) || !isDeepStrictEqual(JSON.parse(json as string), was[name] ?? null);
+  return Object.entries(members as State).some(changes);
+}
+
 /** Only the digest decides anything, so files that merely moved to another folder are no change. */
 function fileList(form: Form, prior: State, config: State, changed: boolean): State {
   if (!form.artifact) return {};
@@ -123,6 +135,12 @@ function refuseUnsafeReplacement(
   config: State,
   replace: string[],
 ): void {
+  if (replace.join() === "form_definition_version") {
+    throw new Error(
+      `This resource has Form version ${prior.form_definition_version as string}, and cannot move to another. ` +
+        "Pin that version, or none, or give the resource a new name to replace it.",
+    );
+  }
   const props = replace.map((attribute) => propName(attribute, prior));
   refuseIfProtected(prior, `replace it, because of a change to ${props.join(" and ")}`, config);
   if (config.space === null && defaultSpace(settings) !== prior.space) {

@@ -3,7 +3,7 @@ import { Field, Form } from "../../forms/types";
 import { derivesName, plannedName } from "../naming";
 import { IDENTITY_ATTRIBUTES, outcomeAttributes } from "../schema";
 import { Needs } from "../session";
-import { fill, State, UNKNOWN } from "../values";
+import { fill, pick, State, UNKNOWN } from "../values";
 import { refuseIfProtected } from "./protection";
 import { defaultSpace, providerSpace } from "./target";
 
@@ -22,6 +22,7 @@ export function planCreate({ client: { settings } }: Needs<"client">, form: Form
     ...config,
     ...Object.fromEntries(fields),
     ...fill(["uid", ...IDENTITY_ATTRIBUTES, ...outcomeAttributes(form), ...recorded], UNKNOWN),
+    ...Object.fromEntries(Object.entries(pick(config, IDENTITY_ATTRIBUTES)).filter(([, pinned]) => pinned !== null)),
     name: plannedName(form, config),
     space,
     provider_space: providerSpace(settings, space),

@@ -1,4 +1,5 @@
-import { artifactProblems } from "../../forms/artifact";
+import { filesProblem } from "../../forms/artifact";
+import { missingFields } from "../../forms/spec";
 import { Form, Identity } from "../../forms/types";
 import { nameProblem, refuseAny, spaceProblem, specProblems } from "../../forms/validate";
 import { localArtifact } from "../artifact-files";
@@ -10,7 +11,7 @@ import { holdsUnknown, isUnknown, State, text, UNKNOWN } from "../values";
 
 /** Refuses, before any mutation, what this lane or this Host lacks. */
 export async function refuseUnsupported(
-  { client, directory }: Needs<"client" | "directory">,
+  { client, directory, declarations }: Needs<"client" | "directory" | "declarations">,
   identity: Identity,
   config: State,
   planned: State,
@@ -25,15 +26,20 @@ export async function refuseUnsupported(
     isUnknown(planned.name) ? undefined : nameProblem("name", planned.name, lane),
     isUnknown(planned.space) ? undefined : spaceProblem("space", planned.space, lane),
     ...(awaitsFiles ? [] : specProblems(form, spec, { lane, isUnknown })),
+    ...missingFields(identity, spec).map(
+      (name) => `${form.kind} ${identity.version} has no ${name}. Pin a later version, or none.`,
+    ),
+    lane.wire === "v2" ? undefined : declarations.of(config)?.metadata.problemBeforeV2,
   ]);
+  const secrets = form.opaque && { requiredSensitiveVars: Object.keys(config.secret_variables ?? {}) };
   const lacking = await wire.lacks(
     identity,
-    Object.fromEntries(Object.entries(spec).filter(([, value]) => !holdsUnknown(value))),
+    { ...Object.fromEntries(Object.entries(spec).filter(([, value]) => !holdsUnknown(value))), ...secrets },
     text(planned.space),
     creates ? text(planned.name) : undefined,
   );
   refuseAny(lacking.length > 0 && form.assignsAddress ? [...lacking, NO_ADDRESS] : lacking);
-  if (artifact) refuseAny(artifactProblems(artifact, lane, await wire.artifactLimits(identity)));
+  if (artifact) refuseAny([filesProblem(artifact, lane, await wire.artifactLimits(identity))]);
 }
 
 /** The Offering that a new resource will take. The plan pins its revision, so terms that change meanwhile stop the apply. */
@@ -58,6 +64,6 @@ export function unsentSecrets(form: Form, planned: State): string | undefined {
   if (lane.carriesSecrets) return undefined;
   return (
     `Lane ${lane.name} carries only the names ${names.filter(text).join(", ")}, so the Host must have their values from its ` +
-    "operator. To send them from your environment, deploy a new stack with hostApi set to v2."
+    "operator. To send them from your environment, deploy a new stack on lane v2, with hostApi set to v2 and an artifact store."
   );
 }

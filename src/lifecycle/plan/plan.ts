@@ -1,18 +1,23 @@
-import { Form, Identity } from "../../forms/types";
+import { identitiesOf } from "../../forms/identity";
+import { references } from "../../forms/spec";
+import { Form, Identity, Lane } from "../../forms/types";
 import { withDigests } from "../artifact-files";
+import { IDENTITY_ATTRIBUTES } from "../schema";
 import { Needs } from "../session";
-import { addressOf, identityAttributes } from "../state";
-import { holdsUnknown, isUnknown, State } from "../values";
+import { addressOf, identityAttributes, specOf } from "../state";
+import { fill, holdsUnknown, isUnknown, State, UNKNOWN } from "../values";
 import { Plan, planChange } from "./change";
 import { planCreate, refuseReplacement, taintedState } from "./create";
+import { chooseIdentity } from "./form-version";
 import { plannedOffering, refuseUnsupported } from "./host-support";
+import { laneOfNew, LaneNeeds } from "./lane";
 import { withRefusal } from "./migrations";
 import { refuseIfProtected } from "./protection";
-import { identityOfNew, refuseOtherLanes, storeUids } from "./references";
+import { refuseUnfitTargets, storeUids } from "./references";
 import { withRollout } from "./rollout";
 import { refuseOtherSpace } from "./target";
 
-type PlanNeeds = Needs<"client" | "directory" | "known" | "declarations" | "claims" | "offerings">;
+type PlanNeeds = LaneNeeds & Needs<"directory" | "claims" | "offerings" | "formVersions">;
 
 /** A plan in two parts, so that a resource still has one if `finish` fails for a reason that is already reported. */
 export interface DraftPlan extends Plan {
@@ -37,17 +42,24 @@ export async function planWrite(
   return { ...plan, finish: () => finishChange(needs, form, prior, config, plan) };
 }
 
-export function planDelete({ client, claims }: Needs<"client" | "claims">, form: Form, prior: State): void {
+/** Gives a warning if the delete may have to wait. */
+export function planDelete(
+  { client, claims }: Needs<"client" | "claims">,
+  form: Form,
+  prior: State,
+): string | undefined {
   refuseOtherSpace(client.settings, prior);
   refuseIfProtected(prior, "delete it");
   claims.add("delete", form, prior);
+  if (!prior.form_url || !(form.holdsData || form.fields.handlers)) return undefined;
+  return (
+    "A Host may keep a Worker version for 15 minutes after it has left traffic, and with it all that it binds. " +
+    "If it does, deleting that version or one of its stores waits until then. Ctrl-C loses nothing."
+  );
 }
 
 async function finishCreate(needs: PlanNeeds, form: Form, config: State, draft: State, replaced?: State) {
-  const identity = await identityOfNew(needs, form, draft);
-  // The lane follows the references, so it is settled only once they are known.
-  const settled = !holdsUnknown([draft.space, draft.worker, draft.database, draft.queue]);
-  const planned = { ...draft, ...(settled && identityAttributes(identity)) };
+  const { identity, planned } = await withIdentity(needs, form, await laneOfNew(needs, form, draft), config, draft);
   const old = replaced ?? taintedState(needs, form, config);
   if (old) refuseReplacement(old, config, planned);
   needs.claims.add("create", form, planned);
@@ -59,13 +71,30 @@ async function finishChange(needs: PlanNeeds, form: Form, prior: State, config: 
   if (config.space === null || replace.includes("space")) refuseOtherSpace(needs.client.settings, prior);
   if (replace.length > 0) needs.claims.add("delete", form, prior);
   if (replace.length > 0 || !isUnknown(planned.generation)) return planned;
-  return finishWrite(needs, addressOf(form, prior).identity, prior, config, planned);
+  const { identity } = addressOf(form, prior);
+  // A revision's successor is a new resource on the Host, and so is a migration application with another set.
+  const remade =
+    planned.name !== prior.name || (form.appliesMigrations && planned.migration_set !== prior.migration_set);
+  const choose = remade && identitiesOf(form, identity.lane).length > 1;
+  const chosen = choose ? await withIdentity(needs, form, identity.lane, config, planned) : { identity, planned };
+  return finishWrite(needs, chosen.identity, prior, config, chosen.planned);
+}
+
+/** The lane and the Form's version follow from the references, so the plan has them only once those are known. */
+async function withIdentity(needs: PlanNeeds, form: Form, lane: Lane, config: State, draft: State) {
+  const identity = await chooseIdentity(needs, form, lane, config, draft);
+  const open = holdsUnknown([draft.space, draft.name, references(form, specOf(form, draft))]) && !form.opaque;
+  const unknown = fill(
+    IDENTITY_ATTRIBUTES.filter((name) => config[name] === null),
+    UNKNOWN,
+  );
+  return { identity, planned: { ...draft, ...identityAttributes(identity), ...(open && unknown) } };
 }
 
 async function finishWrite(needs: PlanNeeds, identity: Identity, prior: State | null, config: State, draft: State) {
   const { form } = identity;
   const creates = draft.name !== prior?.name;
-  refuseOtherLanes(needs, identity, draft);
+  refuseUnfitTargets(needs, identity, draft);
   const [offering, uids] = await Promise.all([
     creates && plannedOffering(needs, identity, draft),
     "store_uids" in draft && storeUids(needs, { identity, space: draft.space as string }, prior, draft),

@@ -1,36 +1,32 @@
-// What a planned resource takes from the resources around it: its lane, and the uids of the stores that it uses.
 import { Address } from "../../client/types";
-import { Form, Identity } from "../../forms/types";
+import { accepts } from "../../forms/identity";
+import { Identity } from "../../forms/types";
 import { label } from "../diagnostics";
-import { KnownResource } from "../known-resources";
+import { identityOf } from "../known-resources";
 import { Needs } from "../session";
-import { addressOf, specOf, storeKey, targetsOf } from "../state";
-import { holdsUnknown, isUnknown, State, text, UNKNOWN } from "../values";
+import { specOf, storeKey, targetsOf } from "../state";
+import { holdsUnknown, State, text, UNKNOWN } from "../values";
 
-/**
- * A new construct takes the lane of what it refers to or belongs to, and otherwise the provider's. Plain HCL always takes
- * the provider's, since its apply is not shown the resources that stay as they are.
- */
-export async function identityOfNew(
-  { client, known, declarations }: Needs<"client" | "known" | "declarations">,
-  form: Form,
-  planned: State,
-): Promise<Identity> {
-  const owner = known.atPath(declarations.of(planned)?.metadata.belongsTo);
-  const [leader] = planned.construct_path ? [...known.targetsOf(form, planned), owner] : [];
-  return client.identityFor(form, leader && laneOf(leader));
-}
-
-/** A reference cannot cross lanes, and a Host would only say so in the middle of the apply. */
-export function refuseOtherLanes({ known }: Needs<"known">, { form, lane }: Identity, planned: State): void {
-  const other = known.targetsOf(form, planned).find((target) => (laneOf(target) ?? lane) !== lane);
-  if (!other) return;
-  throw new Error(
-    `This resource is on lane ${lane.name}, and refers to the ${label(other.form, other.state)} on lane ` +
-      `${laneOf(other)!.name}. A reference cannot cross lanes, and what is deployed stays on its lane.\n` +
-      "Set hostApi, or TAKOFORM_HOST_API, to the lane that this stack is on. If an earlier deploy made a resource on " +
-      'the wrong lane, make it again with "terraform apply -replace=ADDRESS".',
-  );
+/** Refuses a reference to another lane or to the wrong version of a Form, which a Host would only do during the apply. */
+export function refuseUnfitTargets({ known }: Needs<"known">, own: Identity, planned: State): void {
+  for (const target of known.targetsOf(own.form, planned)) {
+    const [identity, name] = [identityOf(target), label(target.form, target.state)];
+    if (identity && identity.lane !== own.lane) {
+      throw new Error(
+        `This resource is on lane ${own.lane.name}, and refers to the ${name} on lane ${identity.lane.name}. ` +
+          "A reference cannot cross lanes, and what is deployed stays on its lane.\n" +
+          "Set hostApi, or TAKOFORM_HOST_API, to the lane that this stack is on. If an earlier deploy made a resource on " +
+          'the wrong lane, make it again with "terraform apply -replace=ADDRESS".',
+      );
+    }
+    if (identity && !accepts(own, identity)) {
+      throw new Error(
+        `A ${own.form.kind} ${own.version} cannot refer to the ${name}, whose Form version is ${identity.version}.\n` +
+          "Pin versions that fit, with formVersion or the provider's formVersions. What is deployed keeps its version, so " +
+          "a worker whose deployment is too old needs a new name, which also gives it a new URL.",
+      );
+    }
+  }
 }
 
 /**
@@ -55,8 +51,4 @@ export async function storeUids(
   const stores = targetsOf(address, spec).filter(({ identity }) => identity.form.holdsData);
   const entries = await Promise.all(stores.map(async (store) => [storeKey(store), await uidOf(store)]));
   return entries.length > 0 ? Object.fromEntries(entries) : null;
-}
-
-function laneOf({ form, state }: KnownResource) {
-  return isUnknown(state.form_kind) ? undefined : addressOf(form, state).identity.lane;
 }

@@ -51,7 +51,9 @@ async function readState(
 
 async function readRetired(client: HostClient, address: Address): Promise<Retired[]> {
   const found = await client.wireOf(address).read(address, { signal: client.signal, refresh: true });
-  return found && found.uid === address.uid ? [{ name: found.name, uid: found.uid, generation: found.generation }] : [];
+  if (!found || found.uid !== address.uid) return [];
+  const deleting = (found.generation !== "1" && found.pendingOperation) || null;
+  return [{ name: found.name, uid: found.uid, generation: found.generation, deleting }];
 }
 
 /** While an Operation runs, absence is not deletion, so the Operation is asked about first. */

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { Address, Desired } from "../../client/types";
 import { LocalArtifact } from "../../forms/artifact";
-import { findIdentity, wireName } from "../../forms/identity";
+import { findIdentity, opaqueIdentity, wireName } from "../../forms/identity";
 import { sha256 } from "../../forms/json";
 import { FormRef, Identity } from "../../forms/types";
 
@@ -20,12 +20,20 @@ export interface Hints {
 export function readHints(file: string): Hints {
   try {
     const [checksum, json] = readFileSync(file, "utf8").split("\n");
-    const revive = (key: string, value: unknown) => (key === "identity" && findIdentity(value as FormRef)) || value;
-    if (checksum === sha256(json)) return JSON.parse(json, revive) as Hints;
+    if (checksum === sha256(json)) {
+      const { reads, creates, commandId } = JSON.parse(json) as Hints;
+      return { reads: reads.map(withIdentity), creates: creates.map(withIdentity), commandId };
+    }
   } catch {
     // Hints only save time.
   }
   return { reads: [], creates: [] };
+}
+
+/** The file has each identity's name on the wire in its place. */
+function withIdentity<T extends Address>(stored: T): T {
+  const name = stored.identity as unknown as FormRef | string;
+  return { ...stored, identity: findIdentity(name) ?? opaqueIdentity(name) };
 }
 
 export function writeHints(file: string, { reads, creates, commandId }: Hints): void {

@@ -54,7 +54,7 @@ export class Prefetcher {
     this.wires.set(lane, wire);
     this.background = { signal };
     return Object.assign(Object.create(wire) as Wire, {
-      refusal: () => (this.askSupport(lane), wire.refusal()),
+      refusal: () => (lane.name === "v1beta1" && this.askSupport(lane), wire.refusal()),
       read: (address, call) => (call.refresh ? this.refresh(wire, address, call) : wire.read(address, call)),
       lacks: (identity, spec, space, name) => {
         const artifact = this.artifacts.get(canonicalJson(spec));
@@ -119,7 +119,7 @@ export class Prefetcher {
 
   /** Before v2, one answer says what a Host supports of every Form, and any plan with a change needs it. */
   private askSupport(lane: Lane): void {
-    if (lane.wire !== "formref" || !this.begin("support")) return;
+    if (lane.wire !== "formref" || !this.begin(`support ${lane.name}`)) return;
     void inBackground(this.wires.get(lane)!.lacks(defaultIdentity(FORMS[0], lane)!, {}));
   }
 
@@ -171,7 +171,7 @@ export class Prefetcher {
 }
 
 function readKey({ identity, space, name }: Address): string {
-  return [identity.lane.name, identity.form.kind, identity.version, space, name].join("/");
+  return [identity.lane.name, identity.form.kind, identity.form.opaque && identity.url, space, name].join("/");
 }
 
 function createKey(desired: Desired): string {

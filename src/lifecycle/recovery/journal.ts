@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Address, CreateRequest, Desired } from "../../client/types";
-import { findIdentity, wireName } from "../../forms/identity";
+import { findIdentity, opaqueIdentity, wireName } from "../../forms/identity";
 import { FormRef } from "../../forms/types";
 import { writeDurably } from "../../machine/durable-files";
 import { retiredOf } from "../state";
@@ -27,7 +27,12 @@ export interface JournalLocation {
 }
 
 /** `handedOver` marks an entry from an earlier release whose resource Terraform took. */
-type Stored = Omit<Entry, "identity"> & { form: FormRef | string; backend?: string; handedOver?: boolean };
+type Stored = Omit<Entry, "identity"> & {
+  form: FormRef | string;
+  opaque?: boolean;
+  backend?: string;
+  handedOver?: boolean;
+};
 
 /** One state's entries, for every Host. A damaged file proves nothing, so its resource has to be imported. */
 export function readEntries({ dataFolder, backend }: JournalLocation): Entry[] {
@@ -36,7 +41,7 @@ export function readEntries({ dataFolder, backend }: JournalLocation): Entry[] {
   return files.flatMap((file) => {
     try {
       const stored = JSON.parse(readFileSync(join(folder, file), "utf8")) as Stored;
-      const identity = findIdentity(stored.form);
+      const identity = stored.opaque ? opaqueIdentity(stored.form) : findIdentity(stored.form);
       return identity && !stored.handedOver && (stored.backend ?? backend) === backend ? { ...stored, identity } : [];
     } catch {
       return [];
@@ -101,7 +106,8 @@ export class Journal {
   }
 
   async save(entry: Entry): Promise<Entry> {
-    const stored = { ...entry, identity: undefined, form: wireName(entry.identity), backend: this.location.backend };
+    const { identity, ...rest } = entry;
+    const stored = { ...rest, form: wireName(identity), opaque: identity.form.opaque, backend: this.location.backend };
     await writeDurably(this.fileOf(entry.request.key), JSON.stringify(stored));
     this.named(entry.name).set(entry.request.key, entry);
     return entry;

@@ -1,6 +1,7 @@
 import { HostClient } from "../../../src/client/host-client";
 import { resolveSettings } from "../../../src/client/settings";
 import { formOf } from "../../../src/forms/catalog";
+import { defaultIdentity } from "../../../src/forms/identity";
 import { startTestHost } from "../../support/host";
 import { run, succeeds } from "../../support/programs";
 import { Project } from "../../support/project";
@@ -117,7 +118,7 @@ export class Bench {
 }
 
 async function locate(client, kind, name) {
-  const address = { identity: await client.identityFor(formOf(kind)), space: client.settings.space, name };
+  const address = { identity: defaultIdentity(formOf(kind), client.settings.lane), space: client.settings.space, name };
   return { address, wire: client.wire(address.identity.lane), call: { signal: client.signal } };
 }
 

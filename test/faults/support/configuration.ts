@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { FORMS } from "../../../src/forms/catalog";
+import { RESOURCE_TYPES } from "../../../src/forms/catalog";
 import { isRecord } from "../../../src/forms/json";
 import { resourceSchema } from "../../../src/lifecycle/schema";
 import { isUnknown, pick, UNKNOWN } from "../../../src/lifecycle/values";
@@ -11,7 +11,7 @@ const REFERENCE = /\$\{(\w+\.[\w-]+)\.(\w+)\}/g;
 export function readBlocks(directory) {
   const { resource = {}, import: imports = [] } = JSON.parse(readFileSync(join(directory, "cdk.tf.json"), "utf8"));
   const blocks = new Map();
-  for (const form of FORMS) {
+  for (const form of RESOURCE_TYPES) {
     for (const [id, written] of Object.entries(resource[form.terraformType] ?? {})) {
       const address = `${form.terraformType}.${id}`;
       const attributes = pick(written, Object.keys(resourceSchema(form)));

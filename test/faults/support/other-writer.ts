@@ -1,6 +1,7 @@
 import { HostClient } from "../../../src/client/host-client";
 import { resolveSettings } from "../../../src/client/settings";
 import { formOf } from "../../../src/forms/catalog";
+import { defaultIdentity } from "../../../src/forms/identity";
 
 /** Somebody else, who uses the same space. Each act says whether it could be done. */
 export class OtherWriter {
@@ -81,7 +82,7 @@ export class OtherWriter {
     const client = this.connect();
     const call = { signal: client.signal };
     try {
-      const address = { identity: await client.identityFor(formOf(kind)), space: this.host.space, name };
+      const address = { identity: defaultIdentity(formOf(kind), client.settings.lane), space: this.host.space, name };
       const started = await send(client.wire(address.identity.lane), address, call).catch(() => undefined);
       const end = started && (await client.wait(address, { ...started, retryAfterMs: 0 }, call));
       return end?.resource?.uid ?? end?.uid;
