@@ -82,6 +82,12 @@ export class HostError extends Error {
   }
 }
 
+/** Describes the error of an Operation that has not ended, such as one that v2 calls `reconciling`. */
+export function pendingProblem(operation: string, { code, message }: HostErrorFacts): string {
+  const repair = "The Host keeps trying, and only it can end the Operation. If this lasts, tell the Host's operator.";
+  return new HostError({ code, message, operation }, repair).message;
+}
+
 /** Whether the Host's answer shows that neither this request, nor an earlier send of it, made anything. */
 export function isFinalRefusal(error: unknown): error is HostError {
   if (!(error instanceof HostError) || isRefusal(error, "denied", "unsure")) return false;

@@ -52,7 +52,14 @@ export interface Resource extends Fence {
 /** Where a mutation stands. A finished delete has no resource. */
 export type Progress =
   | { readonly state: "done"; readonly resource?: Resource }
-  | { readonly state: "pending"; readonly operation: string; readonly uid?: string; readonly retryAfterMs?: number }
+  | {
+      readonly state: "pending";
+      readonly operation: string;
+      readonly uid?: string;
+      readonly retryAfterMs?: number;
+      /** The error that the Host reports while it keeps trying the Operation, with the repair. */
+      readonly problem?: string;
+    }
   | { readonly state: "failed"; readonly error: Error; readonly uid?: string }
   | { readonly state: "expired" };
 

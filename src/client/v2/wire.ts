@@ -7,7 +7,7 @@ import { canonicalJson } from "../../forms/json";
 import { referenceValues } from "../../forms/spec";
 import { Form, Identity, Lane, Spec } from "../../forms/types";
 import { Answer, Api, parse, query, unlessAbsent } from "../api";
-import { HostError, isRefusal, notServed, ProtocolError } from "../errors";
+import { HostError, isRefusal, notServed, pendingProblem, ProtocolError } from "../errors";
 import { Memo, inBackground } from "../memo";
 import { Timing } from "../retry";
 import { Request, Transport } from "../transport";
@@ -215,7 +215,7 @@ export class V2Wire implements Wire {
         },
       );
     }
-    return { state: "pending", operation: id, uid, retryAfterMs };
+    return { state: "pending", operation: id, uid, retryAfterMs, problem: error && pendingProblem(id, error) };
   }
 
   /** The resources of a Form in a space, in all its versions. */

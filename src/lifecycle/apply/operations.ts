@@ -10,8 +10,10 @@ export class StillRunning extends Error {
     readonly address: Address,
     readonly operation: string,
     cause?: unknown,
+    problem?: string,
   ) {
-    super(`Operation ${operation} is still running on the Host. The next deploy resumes it.`, { cause });
+    const running = `Operation ${operation} is still running on the Host. The next deploy resumes it.`;
+    super(problem ? `${running}\n${problem}` : running, { cause });
   }
 }
 
@@ -40,7 +42,7 @@ export async function outcomeOf(
   const end = await client.wait(address, start, call);
   const told = (progress: Progress) => ("uid" in progress ? progress.uid : undefined);
   const uid = address.uid ?? (end.state === "done" ? end.resource?.uid : undefined) ?? told(end) ?? told(start);
-  if (end.state === "pending") throw new StillRunning({ ...address, uid }, end.operation, end.cause);
+  if (end.state === "pending") throw new StillRunning({ ...address, uid }, end.operation, end.cause, end.problem);
   if (end.state === "done" && (!resumed || !end.resource))
     return { resource: end.resource && checked(end.resource, uid) };
 

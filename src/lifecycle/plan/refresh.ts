@@ -60,7 +60,7 @@ async function readRetired(client: HostClient, address: Address): Promise<Retire
 async function readPending(client: HostClient, address: Address, prior: State, operation: string): Promise<Refreshed> {
   const call = { signal: client.signal };
   const progress = await client.wireOf(address).poll(address, operation, call);
-  if (progress.state === "pending") return { state: prior };
+  if (progress.state === "pending") return { state: prior, warning: progress.problem };
   const spec = specOf(address.identity.form, prior);
   const { resource, error } = await outcomeOf(client, address, progress, call, { spec, resumed: true });
   const failure = error && `Operation ${operation} failed, and this plan takes that into account. ${error.message}`;
