@@ -6,9 +6,17 @@ import { Resource } from "./types";
 export type Refusal =
   "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "unsure" | "other";
 
+const CHECK_SPACE =
+  "Check the space, in TAKOFORM_SPACE or on TakoformProvider: on takoserver it is the organization's id. " +
+  "Then check that the token may write there.";
+
+const PAY = "The Host wants payment first. Add funds to the token's account, or ask the Host's operator.";
+
 const CODES: Record<string, readonly [Refusal, string]> = {
   unauthenticated: ["denied", "Set TAKOFORM_TOKEN, or the provider's own token, to one that this Host accepts."],
   permission_denied: ["denied", "Use a token that may act in this space, or ask the Host's operator for access."],
+  forbidden: ["denied", CHECK_SPACE],
+  insufficient_funds: ["other", PAY],
   policy_denied: ["other", "Ask the Host's operator about its policy."],
   invalid_argument: ["invalid", "Correct what the Host names, and deploy again."],
   resource_not_found: ["absent", "Check that each resource it refers to exists in the same space and lane."],
@@ -33,7 +41,7 @@ const CODES: Record<string, readonly [Refusal, string]> = {
 
 /** Codes that mean the same as one above. */
 const SYNONYMS: Record<string, string> = {
-  forbidden: "permission_denied",
+  payment_required: "insufficient_funds",
   invalid_request: "invalid_argument",
   invalid_spec: "invalid_argument",
   not_found: "resource_not_found",
@@ -47,7 +55,15 @@ const SYNONYMS: Record<string, string> = {
   private_inputs_unverifiable: "idempotency_conflict",
 };
 
-const UNKNOWN = ["other", "Deploy again. If it fails again, give this message to the Host's operator."] as const;
+const REPORT = "Deploy again. If it fails again, give this message to the Host's operator.";
+
+/** A Host may use codes of its own, so the HTTP status counts too. A 402 needs payment, whatever its code. */
+function meaningOf({ code, status }: HostErrorFacts): readonly [Refusal, string] {
+  const known = Object.hasOwn(SYNONYMS, code) ? SYNONYMS[code] : code;
+  const unknown = ["other", status === 403 ? CHECK_SPACE : REPORT] as const;
+  const [refusal, repair] = Object.hasOwn(CODES, known) ? CODES[known] : unknown;
+  return [refusal, status === 402 ? PAY : repair];
+}
 
 export interface HostErrorFacts {
   readonly code: string;
@@ -68,8 +84,7 @@ export class HostError extends Error {
     repair?: string,
   ) {
     const { code, status, requestId, operation } = facts;
-    const known = Object.hasOwn(SYNONYMS, code) ? SYNONYMS[code] : code;
-    const [refusal, usualRepair] = Object.hasOwn(CODES, known) ? CODES[known] : UNKNOWN;
+    const [refusal, usualRepair] = meaningOf(facts);
     const trace = [
       status && `HTTP ${status}`,
       requestId && `request ${requestId}`,
@@ -106,7 +121,8 @@ export class ConnectionError extends Error {
     readonly retryable: boolean,
     readonly status?: number,
   ) {
-    super(message);
+    // The first line is the cause and the rest is the repair. A gateway's 402 needs payment, as a Host's does.
+    super(status === 402 ? `${message.split("\n")[0]}\n${PAY}` : message);
   }
 }
 

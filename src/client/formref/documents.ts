@@ -4,7 +4,7 @@ import { isRecord } from "../../forms/json";
 import { fromWire } from "../../forms/spec";
 import { Lane } from "../../forms/types";
 import { ErrorReader, Id, Members, parse } from "../api";
-import { HostError, ProtocolError } from "../errors";
+import { HostError, HostErrorFacts, ProtocolError } from "../errors";
 import { Address, Resource } from "../types";
 
 const RETRYABLE = ["resource_busy", "backend_unavailable", "rate_limited", "deadline_exceeded"];
@@ -21,7 +21,13 @@ const FEATURES = [
 
 const Counter = v.pipe(v.string(), v.regex(/^[1-9]\d{0,18}$/));
 const Text = v.optional(v.string());
-const Failure = v.object({ code: v.string(), message: v.string(), requestId: Text, retryable: v.boolean() });
+const Failure = v.object({
+  code: v.string(),
+  message: v.string(),
+  requestId: Text,
+  retryable: v.boolean(),
+  details: v.optional(v.unknown()),
+});
 const FormRef = v.object({
   apiVersion: v.string(),
   kind: v.string(),
@@ -101,10 +107,16 @@ export const Profiles = v.object({
 });
 export type Profile = v.InferOutput<typeof Profiles>["profiles"][number];
 
+/** takoserver's `message` only repeats the code. It gives the cause in `details`, which may be any JSON. */
+function factsOf({ code, message, requestId, retryable, details }: v.InferOutput<typeof Failure>): HostErrorFacts {
+  const shown = JSON.stringify(details ?? {});
+  return { code, requestId, retryable, message: shown === "{}" ? message : `${message} (details: ${shown})` };
+}
+
 export const readError: ErrorReader = (json, { status }) => {
   if (!v.is(v.object({ error: Failure }), json)) return undefined;
-  const { code, message, requestId, retryable } = json.error;
-  return { code, message, requestId, status, retryable: retryable && RETRYABLE.includes(code) };
+  const facts = factsOf(json.error);
+  return { ...facts, status, retryable: facts.retryable && RETRYABLE.includes(facts.code) };
 };
 
 /** Checks a discovery document, and returns the URLs that it advertises, the API's first. */
@@ -130,7 +142,7 @@ export function readOperation(json: unknown, expectedId?: string): Operation {
   const bare = expectedId === undefined && isRecord(json) ? json.operation : json;
   const { id, done, target, result, error } = parse(OperationDocument, bare, "an Operation");
   if (id !== (expectedId ?? id)) throw new ProtocolError(`asked about operation ${expectedId}, it told of ${id}.`);
-  return { id, done, uid: target?.uid, result, error: error && new HostError({ ...error, operation: id }) };
+  return { id, done, uid: target?.uid, result, error: error && new HostError({ ...factsOf(error), operation: id }) };
 }
 
 /** Reads a resource, which must be the one that was asked about. */
