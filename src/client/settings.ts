@@ -16,12 +16,21 @@ export interface HostOptions {
   readonly artifactPublicUrl?: string;
 }
 
+export interface StoreCredentials {
+  readonly accessKeyId: string;
+  readonly secretAccessKey: string;
+  readonly sessionToken?: string;
+}
+
 export interface StoreSettings {
   /** The bucket, and any key prefix. Without it the operator is trusted to hold the artifacts. */
   readonly url?: string;
   readonly publicUrl: string;
+  /** Without a region, the signer takes the one in the store's address, or else us-east-1. */
   readonly region?: string;
-  readonly credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string };
+  /** How the names of the environment variables that hold the keys begin. */
+  readonly keyPrefix: "TAKOFORM_ARTIFACT" | "AWS";
+  readonly credentials?: StoreCredentials;
 }
 
 export interface HostSettings {
@@ -82,10 +91,38 @@ function storeSettings(options: HostOptions, variable: Variable): StoreSettings 
   const url = base("The artifact store", options.artifactStore ?? variable("TAKOFORM_ARTIFACT_STORE"));
   const publicUrl =
     base("The artifacts' public URL", options.artifactPublicUrl ?? variable("TAKOFORM_ARTIFACT_PUBLIC_URL")) ?? url;
-  const [accessKeyId, secretAccessKey] = [variable("AWS_ACCESS_KEY_ID"), variable("AWS_SECRET_ACCESS_KEY")];
-  const sessionToken = variable("AWS_SESSION_TOKEN");
-  const credentials = accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
-  return publicUrl ? { url, publicUrl, region: variable("AWS_REGION"), credentials } : undefined;
+  return publicUrl ? { url, publicUrl, ...signingSettings(url, variable) } : undefined;
+}
+
+/** The AWS variables may be for another account, so setting any of the store's own keys turns all of them off. */
+function signingSettings(url: string | undefined, variable: Variable): Omit<StoreSettings, "url" | "publicUrl"> {
+  const keys = (prefix: string) =>
+    ["ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN"].map((name) => variable(`${prefix}_${name}`));
+  const keyPrefix = keys("TAKOFORM_ARTIFACT").some(Boolean) ? "TAKOFORM_ARTIFACT" : "AWS";
+  const [accessKeyId, secretAccessKey, sessionToken] = keys(keyPrefix);
+  const onR2 = url && new URL(url).hostname.endsWith(".r2.cloudflarestorage.com");
+  return {
+    keyPrefix,
+    region: variable("TAKOFORM_ARTIFACT_REGION") ?? (onR2 ? "auto" : variable(`${keyPrefix}_REGION`)),
+    credentials: accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined,
+  };
+}
+
+/** The keys that sign requests to the store. Only publishing needs them, so they are not checked any earlier. */
+export function storeCredentials({ url, credentials, keyPrefix }: StoreSettings): StoreCredentials {
+  if (!credentials) {
+    throw new Error(
+      `Publishing to ${url} needs TAKOFORM_ARTIFACT_ACCESS_KEY_ID and TAKOFORM_ARTIFACT_SECRET_ACCESS_KEY. Set both. ` +
+        "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are used only if the store has no key or session token of its own.",
+    );
+  }
+  // Node refuses such a header with an error that quotes the value.
+  if (/[^ -~]/.test(credentials.accessKeyId + (credentials.sessionToken ?? ""))) {
+    throw new Error(
+      `${keyPrefix}_ACCESS_KEY_ID or ${keyPrefix}_SESSION_TOKEN holds a line break or a character outside ASCII. Copy it again.`,
+    );
+  }
+  return credentials;
 }
 
 /** The one spelling of a URL that paths are added to. A manifest's digest covers its URLs, so the spelling matters. */

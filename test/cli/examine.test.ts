@@ -83,6 +83,7 @@ describe("doctor", () => {
     ["token", { TAKOFORM_TOKEN: "wrong" }, "Set TAKOFORM_TOKEN"],
     ["token", { TAKOFORM_TOKEN: "wrong", TAKOFORM_HOST_API: "v2" }, "Set TAKOFORM_TOKEN"],
     ["artifacts", { TAKOFORM_HOST_API: "v2", TAKOFORM_ARTIFACT_STORE: "" }, "Set TAKOFORM_ARTIFACT_STORE"],
+    ["artifacts", { TAKOFORM_HOST_API: "v2", TAKOFORM_ARTIFACT_STORE: "http://127.0.0.1:1/b" }, "Set both"],
     ["engine", { TERRAFORM_BINARY_NAME: "absent" }, "TERRAFORM_BINARY_NAME"],
   ])("names the repair of the %s under %j", async (name, settings, repair) => {
     expect(await complaints(settings)).toEqual({ [name]: expect.stringContaining(repair) });

@@ -97,11 +97,28 @@ test("with the wrong key, says what the store said and what to check", async () 
   const { code, text } = await project.apply();
 
   expect(code).toBe(1);
-  expect(text).toMatch(/artifact store answered PUT \S+ with HTTP 403 \(SignatureDoesNotMatch\)/);
+  expect(text).toMatch(
+    /artifact store answered PUT \S+ with HTTP 403 \(SignatureDoesNotMatch\): The request signature/,
+  );
   expect(text).toContain("AWS_SECRET_ACCESS_KEY");
   expect(text).not.toContain("not-the-secret");
   expect(await bucket.keys(prefix)).toEqual([]);
   expect(host.contents().filter(({ spec }) => spec.artifact)).toEqual([]);
+});
+
+test("publishes with the store's own keys, whatever the AWS settings are", async () => {
+  Object.assign(project.env, {
+    TAKOFORM_ARTIFACT_ACCESS_KEY_ID: bucket.env.AWS_ACCESS_KEY_ID,
+    TAKOFORM_ARTIFACT_SECRET_ACCESS_KEY: bucket.env.AWS_SECRET_ACCESS_KEY,
+    AWS_ACCESS_KEY_ID: "another-key",
+    AWS_SECRET_ACCESS_KEY: "another-secret",
+    AWS_SESSION_TOKEN: "another-session",
+  });
+
+  await project.deploy(fromFiles, ON_V2);
+
+  expect(written()).toContain(manifestKey("WorkerBundle"));
+  expect(JSON.stringify(store.requests.map(({ headers }) => headers))).not.toContain("another-");
 });
 
 describe("with keys at hand but no store named", () => {

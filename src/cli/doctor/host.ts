@@ -1,6 +1,6 @@
 import { isRefusal } from "../../client/errors";
 import { HostClient } from "../../client/host-client";
-import { HostSettings } from "../../client/settings";
+import { HostSettings, storeCredentials } from "../../client/settings";
 import { Call } from "../../client/types";
 import { FORMS } from "../../forms/catalog";
 import { defaultIdentity } from "../../forms/identity";
@@ -88,6 +88,7 @@ function checkStore({ store, origin }: HostSettings): Finding {
     );
   }
   if (!store.url) return ok(`Exported artifacts are expected at ${store.publicUrl}`);
-  if (store.credentials || new URL(store.url).origin === origin) return ok(`Published to ${store.url}`);
-  return failed(`Publishing to ${store.url} needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Set them.`);
+  if (new URL(store.url).origin === origin) return ok(`Published to ${store.url}`);
+  storeCredentials(store);
+  return ok(`Published to ${store.url} with the key in ${store.keyPrefix}_ACCESS_KEY_ID`);
 }

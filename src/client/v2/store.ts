@@ -5,7 +5,7 @@ import { sha256 } from "../../forms/json";
 import { UPLOADS_AT_ONCE, concurrently } from "../concurrently";
 import { ConnectionError } from "../errors";
 import { Memo, untilAborted } from "../memo";
-import { StoreSettings } from "../settings";
+import { StoreCredentials, storeCredentials, StoreSettings } from "../settings";
 import { Request, Transport } from "../transport";
 
 export interface Location {
@@ -53,42 +53,55 @@ export class ArtifactStore {
 
   private store(url: string, body: Request["body"], digest: string, signal: AbortSignal): Promise<void> {
     const storing = this.stored.get(url, async () => {
-      // S3 answers 403 for a missing key unless the caller may list the bucket.
-      if ((await this.send(new URL(url), { method: "HEAD" }, sha256(""), [200, 403, 404], signal)) === 200) return;
-      await this.send(new URL(url), { method: "PUT", body }, digest, [200, 201, 204], signal);
+      if (await this.send(new URL(url), { method: "HEAD" }, sha256(""), signal)) return;
+      await this.send(new URL(url), { method: "PUT", body }, digest, signal);
     });
     return untilAborted(storing, signal);
   }
 
-  private send(url: URL, request: Omit<Request, "path">, digest: string, expected: number[], signal: AbortSignal) {
+  /** Gives whether the store has the key once it has answered. */
+  private send(url: URL, request: Omit<Request, "path">, digest: string, signal: AbortSignal): Promise<boolean> {
+    const { method } = request;
     const transport = this.transportTo(url.origin);
     return transport.retrier.run(async () => {
-      const headers = url.origin === this.hostOrigin ? {} : await this.sign(url, request.method, digest);
+      const signer = url.origin === this.hostOrigin ? undefined : signerFor(this.settings, url, method, digest);
+      const headers = signer && Object.fromEntries((await signer.sign()).headers);
       const { status, bytes } = await transport.send({ ...request, path: url.pathname, headers }, signal);
-      if (expected.includes(status)) return status;
-      const code = /<Code>(\w+)<\/Code>/.exec(bytes.toString())?.[1] ?? "no code";
+      if ((method === "HEAD" ? [200] : [200, 201, 204]).includes(status)) return true;
+      const retryable = status === 429 || status >= 500;
+      // A refused HEAD has no body to say why, and S3 may answer 403 for a missing key. The PUT's answer tells more.
+      if (method === "HEAD" && !retryable) return false;
+      const { keyPrefix, credentials } = this.settings;
+      const repair = signer
+        ? `Check that the bucket exists, and that ${keyPrefix}_ACCESS_KEY_ID and ${keyPrefix}_SECRET_ACCESS_KEY may write to it. ` +
+          `The request was signed for region ${signer.region}; TAKOFORM_ARTIFACT_REGION sets another.`
+        : "Check the store's URL, and that the Host's token may write there.";
+      const reason = reasonIn(bytes.toString(), credentials);
       throw new ConnectionError(
-        `The artifact store answered ${request.method} ${url.href} with HTTP ${status} (${code}).\n` +
-          "Check that the bucket exists, and that AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_REGION may write to it.",
-        status === 429 || status >= 500,
+        `The artifact store answered ${method} ${url.href} with HTTP ${status}${reason}\n${repair}`,
+        retryable,
       );
     }, signal);
   }
+}
 
-  private async sign(url: URL, method: string, digest: string): Promise<Record<string, string>> {
-    const { credentials, region } = this.settings;
-    if (!credentials) {
-      throw new Error(`Publishing to ${url.origin} needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. Set them.`);
-    }
-    const headers = { "x-amz-content-sha256": digest };
-    const signed = await new AwsV4Signer({
-      ...credentials,
-      region,
-      service: "s3",
-      url: url.href,
-      method,
-      headers,
-    }).sign();
-    return Object.fromEntries(signed.headers);
-  }
+export function signerFor(settings: StoreSettings, url: URL, method: string, digest: string): AwsV4Signer {
+  return new AwsV4Signer({
+    ...storeCredentials(settings),
+    region: settings.region,
+    service: "s3",
+    url: url.href,
+    method,
+    headers: { "x-amz-content-sha256": digest },
+  });
+}
+
+/** The code and message of an S3 error, a page's title, or a plain answer whole. A store may quote a key in any of them. */
+function reasonIn(body: string, credentials?: StoreCredentials): string {
+  const element = (name: string) => new RegExp(`<${name}>([^<]*)</${name}>`).exec(body)?.[1];
+  const code = element("Code");
+  const message = body.trimStart().startsWith("<") ? (element("Message") ?? element("title")) : body.trim();
+  const reason = (code ? ` (${code})` : "") + (message ? `: ${message}` : ".");
+  const keys = Object.values({ ...credentials }).flatMap((key) => (key ? [key, encodeURIComponent(key)] : []));
+  return keys.reduce((rest, key) => rest.replaceAll(key, "(hidden)"), reason).replace(/\s+/g, " ");
 }
