@@ -11,8 +11,11 @@ const TERM = /^(?:(\d{1,2})|(?:\*|(\d{1,2})-(\d{1,2}))(?:\/(\d{1,2}))?)$/;
 /**
  * Parses Takoform's cron grammar, which is narrower than that of cron libraries, into a test of whether it fires in a
  * given UTC minute.
+ *
+ * When both day fields are restricted, either of them selects a day. With `v2Days`, any field but `*` is restricted.
+ * The earlier lanes count only a field that leaves a day out, so they take `1-31` for `*`.
  */
-export function parseCron(expression: string): (time: Date) => boolean {
+export function parseCron(expression: string, v2Days = false): (time: Date) => boolean {
   const texts = expression.split(" ");
   if (texts.length !== FIELDS.length || expression.length > 64) {
     throw new Error(
@@ -22,8 +25,7 @@ export function parseCron(expression: string): (time: Date) => boolean {
   const [minutes, hours, days, months, weekdays] = FIELDS.map(
     (field, index) => new Set(texts[index].split(",").flatMap((term) => parseTerm(term, field))),
   );
-  // When both day fields leave something out, either of them selects a day.
-  const eitherDay = days.size < 31 && weekdays.size < 7;
+  const eitherDay = v2Days ? texts[2] !== "*" && texts[4] !== "*" : days.size < 31 && weekdays.size < 7;
   return (time) => {
     const [day, weekday] = [days.has(time.getUTCDate()), weekdays.has(time.getUTCDay())];
     return (

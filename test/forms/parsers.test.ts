@@ -125,6 +125,18 @@ describe("cron", () => {
   });
 
   test.each([
+    ["0 0 1-31 * 1", [4], [3, 4, 5]],
+    ["0 0 */1 * 1", [4], [3, 4, 5]],
+    ["0 0 5 * 0-6", [5], [3, 4, 5]],
+    ["0 0 * * 1", [4], [4]],
+    ["0 0 5 * *", [5], [5]],
+    ["0 0 */4 * 1", [4, 5], [4, 5]],
+  ])("around Monday the 4th, %s fires on %j before v2 and on %j on v2", (cron, earlier, v2) => {
+    const days = (v2Days) => [3, 4, 5].filter((day) => parseCron(cron, v2Days)(new Date(Date.UTC(2027, 0, day))));
+    expect([days(false), days(true)]).toEqual([earlier, v2]);
+  });
+
+  test.each([
     "0 24 * * *",
     "5-1 * * * *",
     "*/0 * * * *",
