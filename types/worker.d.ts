@@ -43,7 +43,7 @@ export interface EdgeKVNamespace {
   list(options?: PageOptions): Promise<KVPage>;
 }
 
-/** A stream needs the `contentLength` option. */
+/** Before ObjectBucket 0.3.0, a stream needs the `contentLength` option. */
 export type ObjectContent = string | ArrayBuffer | ReadableStream<Uint8Array>;
 
 export interface ObjectRange {
@@ -118,7 +118,10 @@ export interface ObjectBucket {
     body: ObjectContent,
     options?: { contentLength?: number },
   ): Promise<UploadedPart>;
-  /** All parts but the last share one size, of 5 MiB or more. Fails with `invalid_part` or `upload_not_found`. */
+  /**
+   * All parts but the last share one size, of 5 MiB or more. Fails with `invalid_part`, `upload_not_found` or
+   * `value_too_large`.
+   */
   completeMultipartUpload(key: string, uploadId: string, parts: UploadedPart[]): Promise<StoredObject>;
   /** Fails with `upload_not_found`. */
   abortMultipartUpload(key: string, uploadId: string): Promise<void>;
@@ -168,6 +171,12 @@ export interface ModuleWorker {
   fetch(request: Request | string, init?: RequestInit): Promise<Response>;
 }
 
+/** A private HTTP service. The local Host does not run containers. */
+export interface Container {
+  /** Fails with an error whose `name` is "ContainerError", and whose `code` is one such as "backend_unavailable". */
+  fetch(request: Request): Promise<Response>;
+}
+
 /** The local Host does not run actors. */
 export interface ActorNamespace {
   idFromName(name: string): string;
@@ -193,7 +202,7 @@ export interface DurableWorkflow {
 }
 
 export interface ExecutionContext {
-  /** Keeps the Worker alive until the task settles. A rejection is only logged. */
+  /** Keeps the Worker alive until the task settles. A rejection is only logged. Throws `context_expired` in a later event. */
   waitUntil(task: Promise<unknown>): void;
 }
 

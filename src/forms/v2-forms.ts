@@ -3,6 +3,10 @@ import { FormVersion, MigrationRules } from "./types";
 const CONTAINER = "https://edge.forms.takoform.com/forms/Container/0.1.0/";
 
 const DEFERRED_KEYS: MigrationRules = { pragmas: ["defer_foreign_keys"], readsSchema: false };
+const INTROSPECTION: MigrationRules = {
+  pragmas: [...DEFERRED_KEYS.pragmas, "table_info", "foreign_key_list", "index_list", "index_info"],
+  readsSchema: true,
+};
 
 /** Every frozen version of each Form on lane v2, oldest first. */
 export const V2_FORMS: Readonly<Record<string, readonly FormVersion[]>> = {
@@ -28,11 +32,7 @@ export const V2_FORMS: Readonly<Record<string, readonly FormVersion[]>> = {
   SQLiteMigrationApplication: [
     { version: "0.2.0" },
     { version: "0.3.0", accepts: { SQLiteMigrationSet: ["0.3.0"] }, migrationRules: DEFERRED_KEYS },
-    {
-      version: "0.4.0",
-      accepts: { SQLiteMigrationSet: ["0.4.0"] },
-      migrationRules: { ...DEFERRED_KEYS, readsSchema: true },
-    },
+    { version: "0.4.0", accepts: { SQLiteMigrationSet: ["0.4.0"] }, migrationRules: INTROSPECTION },
   ],
   AtLeastOnceQueue: [{ version: "0.2.0" }],
   QueueConsumer: [{ version: "0.3.0" }],

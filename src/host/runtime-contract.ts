@@ -1,12 +1,21 @@
 import { LocalArtifact } from "../forms/artifact";
+import { MigrationRules } from "../forms/types";
 
 /** What the control plane tells the runtime to run. Every reference is a uid. */
 export interface RuntimePlan {
   readonly workers: readonly RunningWorker[];
   /** The hostnames of endpoints and custom domains. */
   readonly routes: readonly { readonly hostname: string; readonly worker: string }[];
-  readonly crons: readonly { readonly uid: string; readonly cron: string; readonly worker: string }[];
+  readonly crons: readonly RunningCron[];
   readonly queues: readonly RunningQueue[];
+}
+
+export interface RunningCron {
+  readonly uid: string;
+  readonly cron: string;
+  readonly worker: string;
+  /** On v2 a day field such as `1-31` counts as a restriction. */
+  readonly v2Days?: boolean;
 }
 
 /** A worker that has a deployment. */
@@ -30,8 +39,20 @@ export interface RunningVersion {
   };
   /** Vars and secret values. */
   readonly vars: Readonly<Record<string, unknown>>;
-  /** `kind` is the target's Form. */
-  readonly bindings: readonly { readonly name: string; readonly kind: string; readonly target: string }[];
+  readonly bindings: readonly RunningBinding[];
+  /**
+   * Set for a version that an earlier release of the Host accepted. Its code may still import workerd's own modules,
+   * read `sqlite_schema` and use an expired `ctx`.
+   */
+  readonly lenient?: boolean;
+}
+
+export interface RunningBinding {
+  readonly name: string;
+  /** The target's Form. */
+  readonly kind: string;
+  readonly target: string;
+  readonly takesUnsizedStreams?: boolean;
 }
 
 export interface RunningQueue {
@@ -53,6 +74,8 @@ export interface RunningQueue {
 export interface BundleExports {
   readonly handlers: readonly string[];
   readonly classes: readonly string[];
+  /** Whether the code was run to find `handlers`. A runtime that runs no code lists every handler that it may have. */
+  readonly exact?: boolean;
 }
 
 export interface Migration {
@@ -67,12 +90,15 @@ export class RuntimeRefusal extends Error {}
 export interface Runtime {
   /** Resolves once new requests follow the plan. No request in flight fails. */
   apply(plan: RuntimePlan): Promise<void>;
-  /** Loads a bundle with no bindings. Throws RuntimeRefusal if it does not load. */
+  /** Loads a bundle with no bindings. Throws RuntimeRefusal if it does not load, or breaks a rule for modules. */
   inspect(bundle: LocalArtifact): Promise<BundleExports>;
   /** A database's ledger: the migrations that have been applied to it, in order. */
   appliedMigrations(database: string): Promise<Migration[]>;
-  /** Runs a migration file and adds it to the ledger, in one transaction. Throws RuntimeRefusal on bad SQL. */
-  migrate(database: string, migration: Migration, sql: string): Promise<void>;
+  /**
+   * Runs a migration file and adds it to the ledger, in one transaction. Throws RuntimeRefusal on SQL that fails or
+   * breaks `rules`. Without `rules`, the file may use any PRAGMA that the runtime has, and read the schema.
+   */
+  migrate(database: string, migration: Migration, sql: string, rules?: MigrationRules): Promise<void>;
   /** Erases the data of a deleted namespace, bucket, database or queue. */
   erase(uid: string): Promise<void>;
   close(): Promise<void>;

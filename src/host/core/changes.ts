@@ -5,7 +5,8 @@ import { Refusal, refuseProblems } from "../refusal";
 import { RuntimeRefusal } from "../runtime-contract";
 import { Core } from "./core";
 import { migrate } from "./migrations";
-import { describe, Draft, mapReferences, Resource } from "./resource";
+import { CheckedVersion } from "./plan";
+import { describe, Draft, identityOf, mapReferences, Resource } from "./resource";
 import { checkRemoval, checkRules } from "./rules";
 
 /** Checks a spec from a wire and fills in its defaults. `decode` reads that wire's references. */
@@ -41,18 +42,33 @@ export function resolveReferences(
 }
 
 /** Checks a draft against the rules, and a version's handlers against what its code exports. Stores nothing. */
-export async function validateDraft(core: Core, draft: Draft): Promise<Draft> {
+export async function validateDraft(core: Core, draft: Draft): Promise<CheckedVersion> {
   checkRules(core, draft);
   const bundle = core.artifacts.of(draft.spec.bundle);
   if (!bundle) return draft;
-  const { handlers, classes } = await core.exportsOf(bundle).catch((error: Error) => {
+  // A version never changes, so one that the Host has accepted is not judged again, even under newer rules.
+  const stored: CheckedVersion | undefined = core.resources.get(draft.uid);
+  if (stored?.classes && stored.spec.bundle === draft.spec.bundle) {
+    return { ...draft, classes: stored.classes, strict: stored.strict };
+  }
+  const { handlers, classes, exact } = await core.exportsOf(bundle).catch((error: Error) => {
     throw error instanceof RuntimeRefusal
       ? new Refusal("badSpec", `The code of ${describe(draft)} does not load: ${error.message}`)
       : new Refusal("unavailable", `The runtime could not inspect the code: ${error.message}`);
   });
-  const missing = (draft.spec.handlers as string[]).filter((handler) => !handlers.includes(handler));
-  if (missing.length === 0) return { ...draft, classes };
-  throw new Refusal("badSpec", `${describe(draft)} declares ${missing.join(", ")}, which its code does not export.`);
+  const declared = draft.spec.handlers as string[];
+  const missing = declared.filter((handler) => !handlers.includes(handler)).join(", ");
+  const undeclared = handlers.filter((handler) => !declared.includes(handler)).join(", ");
+  refuseProblems("badSpec", [
+    missing
+      ? `${describe(draft)} declares ${missing}, which its code does not export. Export it, or remove it from handlers.`
+      : undefined,
+    undeclared && exact && identityOf(draft).lane.wire === "v2"
+      ? `The code of ${describe(draft)} exports ${undeclared}, which the version does not declare. ` +
+        "Add it to handlers, or remove it from the default export."
+      : undefined,
+  ]);
+  return { ...draft, classes, strict: true };
 }
 
 export interface CommitHooks<T> {

@@ -3,11 +3,12 @@ import { readFile } from "node:fs/promises";
 import { LocalArtifact } from "../../forms/artifact";
 import { formOf } from "../../forms/catalog";
 import { show } from "../../forms/grammars";
+import { MigrationRules } from "../../forms/types";
 import { historyProblem } from "../../migrations/history";
 import { Refusal, refuseProblems } from "../refusal";
 import { Migration, Runtime, RuntimeRefusal } from "../runtime-contract";
 import { Artifacts } from "./artifacts";
-import { Draft } from "./resource";
+import { Draft, identityOf } from "./resource";
 
 type SqlFile = LocalArtifact["files"][number];
 
@@ -39,7 +40,7 @@ export async function migrate(
   try {
     for (const [index, { path, digest, source }] of (await pendingMigrations(runtime, artifacts, draft)).entries()) {
       try {
-        await runtime.migrate(uid, { path, digest }, await readSql(source));
+        await runtime.migrate(uid, { path, digest }, await readSql(source), rulesOf(draft));
       } catch (error) {
         const reason = error instanceof RuntimeRefusal ? "badSql" : "unavailable";
         throw new Refusal(reason, `The migration ${show(path)} failed: ${(error as Error).message}`, index > 0);
@@ -48,6 +49,12 @@ export async function migrate(
   } finally {
     saveLedger(await runtime.appliedMigrations(uid));
   }
+}
+
+/** The Forms of the lanes before v2 say nothing of what SQL a migration may hold, so those lanes have no rules. */
+function rulesOf(application: Draft): MigrationRules | undefined {
+  const { lane, migrationRules = { pragmas: [], readsSchema: false } } = identityOf(application);
+  return lane.wire === "v2" ? migrationRules : undefined;
 }
 
 async function readSql(file: string): Promise<string> {

@@ -3,11 +3,14 @@ import { laneOf } from "../../forms/lanes";
 import { Spec } from "../../forms/types";
 import { RunningQueue, RunningVersion, RunningWorker, RuntimePlan } from "../runtime-contract";
 import { Artifacts } from "./artifacts";
-import { assetsOf, hostnameOf, Resource, weightsOf } from "./resource";
+import { assetsOf, Draft, hostnameOf, identityOf, Resource, weightsOf } from "./resource";
 import { ResourceIndex } from "./resource-index";
 import { TAG } from "./tags";
 
 type Live = Resource & { readonly live: Spec };
+
+/** `strict` marks a version whose code was held to all the rules for Workers. Earlier releases stored none with it. */
+export type CheckedVersion = Draft & { readonly strict?: boolean };
 
 /** Whether a change to a resource of this kind changes what the runtime must run. */
 export function affectsRuntimePlan(kind: string): boolean {
@@ -33,10 +36,11 @@ export function runtimePlanOf(resources: ResourceIndex, artifacts: Artifacts): R
       hostname: hostnameOf(route) as string,
       worker: route.live.worker as string,
     })),
-    crons: attached("WorkerCronTrigger").map(({ uid, live }) => ({
+    crons: attached("WorkerCronTrigger").map(({ uid, live, lane }) => ({
       uid,
       cron: live.cron as string,
       worker: live.worker as string,
+      v2Days: laneOf(lane).wire === "v2",
     })),
     queues: inEffect("AtLeastOnceQueue").map(({ uid, name, live }) => ({
       uid,
@@ -71,7 +75,7 @@ function runningVersion(
   uid: string,
   weight: number,
 ): RunningVersion | undefined {
-  const version = resources.get(uid);
+  const version: CheckedVersion | undefined = resources.get(uid);
   if (!version) return undefined;
   const { spec, secrets, lane } = version;
   const routing = assetsOf(spec);
@@ -86,12 +90,15 @@ function runningVersion(
     vars: { ...(spec.vars as Spec), ...secrets },
     bindings: bindingsOf(version).flatMap(({ name, resource }) => {
       const target = resources.get(resource);
-      return target ? [{ name, kind: target.kind, target: target.uid }] : [];
+      if (!target) return [];
+      const { takesUnsizedStreams } = identityOf(target);
+      return [{ name, kind: target.kind, target: target.uid, takesUnsizedStreams }];
     }),
+    lenient: !version.strict,
   };
 }
 
-function bindingsOf({ kind, spec }: Resource): { name: string; resource: string }[] {
+function bindingsOf({ kind, spec }: Draft): { name: string; resource: string }[] {
   const lists = Object.entries(formOf(kind).fields).filter(([, field]) => field.binding);
   return lists.flatMap(([name]) => (spec[name] ?? []) as { name: string; resource: string }[]);
 }

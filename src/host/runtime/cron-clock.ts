@@ -13,7 +13,7 @@ export class CronClock {
     if (scheduledTime <= this.minute) return [];
     this.minute = scheduledTime;
     return crons
-      .filter(({ cron }) => parseCron(cron)(new Date(scheduledTime)))
+      .filter(({ cron, v2Days }) => parseCron(cron, v2Days)(new Date(scheduledTime)))
       .map(({ worker, cron }) => ({ worker, event: { cron, scheduledTime } }));
   }
 }

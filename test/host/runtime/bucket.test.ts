@@ -102,3 +102,39 @@ test.each([
     return [await outcome(() => env.B.${call}), await text((await env.B.get("k")).body)]`;
   expect(await run(probe)).toEqual([expected, "old"]);
 });
+
+test("a multipart object above 5 GiB is refused", async () => {
+  // The size at the end of an etag stands in for a part of 3 GiB.
+  const probe = `const { uploadId } = await env.B.createMultipartUpload("k");
+    const parts = await Promise.all([1, 2].map((number) => env.B.uploadPart("k", uploadId, number, "x")));
+    return outcome(() => env.B.completeMultipartUpload("k", uploadId,
+      parts.map((part) => ({ ...part, etag: part.etag.replace(/~1$/, "~" + 3 * 2 ** 30) }))));`;
+  expect(await host.run(probe, { B: ["ObjectBucket", "huge"] })).toBe("value_too_large");
+});
+
+describe("a bucket that takes streams of unknown length", () => {
+  const run = (probe) => host.run(probe, { B: ["ObjectBucket", "unsized", { takesUnsizedStreams: true }] });
+
+  test("stores them whole, as objects and as parts", async () => {
+    const probe = `const chunks = Array.from({ length: 19 }, (_, index) => String(index % 10).repeat(2 ** 20));
+      const { uploadId } = await env.B.createMultipartUpload("parts");
+      const part = await env.B.uploadPart("parts", uploadId, 1, streamOf("a", "bc"));
+      return [(await env.B.put("large", streamOf(...chunks))).size, await text((await env.B.get("large")).body) === chunks.join(""),
+        (await env.B.put("empty", streamOf())).size, (await env.B.completeMultipartUpload("parts", uploadId, [part])).size];`;
+    expect(await run(probe)).toEqual([19 * 2 ** 20, true, 0, 3]);
+  });
+
+  const FAILING = `ReadableStream.from((async function* () { yield Uint8Array.of(1); throw new Error("cut"); })())`;
+  test.each([
+    [FAILING, "backend_unavailable"],
+    [`${FAILING}, { contentLength: 2 }`, "backend_unavailable"],
+    [`streamOf("new"), { contentLength: 4 }`, "invalid_body"],
+    [`streamOf("new"), { contentLength: undefined }`, "TypeError"],
+    [`streamOf("new"), { contentLength: 314572801 }`, "value_too_large"],
+    [`streamOf("new"), { contentLength: 5368709121 }`, "invalid_body"],
+  ])("a put of %s gives %s, and keeps the object", async (rest, expected) => {
+    const probe = `await env.B.put("k", "old");
+      return [await outcome(() => env.B.put("k", ${rest})), await text((await env.B.get("k")).body)]`;
+    expect(await run(probe)).toEqual([expected, "old"]);
+  });
+});

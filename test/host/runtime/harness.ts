@@ -73,7 +73,7 @@ export class TestHost {
     return { kind, mainModule: files[0].path, files };
   }
 
-  /** `code` is the main module's text, or files with the main module first. `bindings` maps names to [kind, uid]. */
+  /** `code` is the main module's text, or files with the main module first. `bindings` maps names to [kind, uid, more?]. */
   version(code, { bindings = {}, ...rest } = {}) {
     return {
       uid: `version-${++this.versions}`,
@@ -81,7 +81,7 @@ export class TestHost {
       bundle: code && this.artifact(typeof code === "string" ? { "index.js": code } : code),
       handlers: ["fetch"],
       vars: {},
-      bindings: Object.entries(bindings).map(([name, [kind, target]]) => ({ name, kind, target })),
+      bindings: Object.entries(bindings).map(([name, [kind, target, more]]) => ({ name, kind, target, ...more })),
       ...rest,
     };
   }
@@ -109,8 +109,8 @@ export class TestHost {
   }
 
   /** Runs the body of an async function in a new Worker, and returns its result. */
-  async run(probe, bindings = {}, vars = {}) {
-    await this.deploy("probe", this.version(probeSource(probe), { bindings, vars }));
+  async run(probe, bindings = {}, vars = {}, more = {}) {
+    await this.deploy("probe", this.version(probeSource(probe), { bindings, vars, ...more }));
     const { status, text } = await this.fetch("probe");
     if (status !== 200) throw new Error(`The probe answered ${status}: ${this.lines.join("\n")}`);
     const { result, error } = JSON.parse(text);

@@ -10,6 +10,8 @@ const stores = (owner) => ({
   B: ["ObjectBucket", `${owner}-bucket`],
   DB: ["SQLiteDatabase", `${owner}-db`],
 });
+/** Only a version that an earlier release accepted can import the modules of workerd. */
+const LENIENT = { lenient: true };
 const WRITE = `await env.KV.put("k", "v"); await env.B.put("k", "v");`;
 const READ = `return [(await env.KV.list()).keys.length, (await env.B.list()).objects.length,
   await outcome(() => env.DB.query("SELECT * FROM t"))]`;
@@ -35,7 +37,7 @@ test("a Worker cannot connect to a loopback port", async () => {
     const { connect } = await import("cloudflare:sockets");
     return Promise.all(${JSON.stringify(addresses)}.flatMap((address) =>
       [outcome(() => fetch("http://" + address)), outcome(() => connect(address).opened)]));`;
-  const results = await host.run(probe).finally(() => server.close());
+  const results = await host.run(probe, {}, {}, LENIENT).finally(() => server.close());
   expect(results).not.toContain("ok");
   expect(connected).not.toHaveBeenCalled();
 });
@@ -45,7 +47,7 @@ test("imports give a Worker nothing of the Host's", async () => {
     const { env: imported, exports } = await import("cloudflare:workers");
     return [Object.keys(imported), Object.keys(exports).filter((name) => name !== "default"), typeof process,
       await outcome(() => import("node:fs")), await outcome(() => caches.default.put("https://a/", new Response("")))];`;
-  expect(await host.run(probe, stores("a"))).toEqual([[], [], "undefined", "Error", "Error"]);
+  expect(await host.run(probe, stores("a"), {}, LENIENT)).toEqual([[], [], "undefined", "Error", "Error"]);
 });
 
 test("the proxy tunnels to routed hostnames only", async () => {

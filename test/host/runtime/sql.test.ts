@@ -1,9 +1,10 @@
+import { V2_FORMS } from "../../../src/forms/v2-forms";
 import { RuntimeRefusal } from "../../../src/host/runtime-contract";
 import { useHost } from "./harness";
 
 const host = useHost();
 const database = () => expect.getState().currentTestName;
-const migrate = (path, sql) => host.runtime.migrate(database(), { path, digest: `sha256:${path}` }, sql);
+const migrate = (path, sql, rules) => host.runtime.migrate(database(), { path, digest: `sha256:${path}` }, sql, rules);
 const run = (probe) => host.run(probe, { DB: ["SQLiteDatabase", database()] });
 
 beforeEach(() =>
@@ -60,6 +61,14 @@ test.each([
   [`execute("DROP TABLE t")`, "sql_error"],
   [`execute("PRAGMA foreign_keys = OFF")`, "sql_error"],
   [`execute("DELETE FROM sqlite_schema")`, "sql_error"],
+  [`query("SELECT name FROM sqlite_schema")`, "sql_error"],
+  [`query("SELECT count(*) FROM main.'SQLITE_MASTER' WHERE name = ?", [1])`, "sql_error"],
+  [`query("EXPLAIN QUERY PLAN SELECT * FROM sqlite_master")`, "sql_error"],
+  [`query("SELECT * FROM sqlite_temp_master")`, "sql_error"],
+  [`query("SELECT * FROM pragma_table_info('t') AS x")`, "sql_error"],
+  [`query("SELECT load_extension('x')")`, "sql_error"],
+  [`query("SELECT 'sqlite_schema', value AS pragma_table_info FROM json_each('[1]') -- sqlite_master")`, "ok"],
+  [`query("WITH sqlite_master AS (SELECT 1) SELECT * FROM sqlite_master")`, "ok"],
   [`execute("DELETE FROM _cf_KV")`, "sql_error"],
   [`execute("INSERT INTO child VALUES (9)")`, "sql_error"],
   [`execute("INSERT OR ROLLBACK INTO t VALUES (1, 1), (1, 1)")`, "sql_error"],
@@ -105,4 +114,74 @@ test.each([
   expect(error.message).toMatch(message);
   expect(await host.runtime.appliedMigrations(database())).toEqual([{ path: "1.sql", digest: "sha256:1.sql" }]);
   await migrate("2.sql", "CREATE TABLE half (a)");
+});
+
+test("a Worker cannot read the schema through a view or a trigger", async () => {
+  const probe = `return Promise.all(["SELECT * FROM v", "INSERT INTO t VALUES (1, 1)", "SELECT * FROM t"].map((sql) =>
+    outcome(() => env.DB.query(sql))))`;
+  await migrate("2.sql", "CREATE VIEW v AS SELECT 'sqlite_master'");
+  expect(await run(probe)).toEqual(["ok", "ok", "ok"]);
+  await migrate(
+    "3.sql",
+    `DROP VIEW v; CREATE VIEW v AS SELECT name FROM sqlite_master;
+     CREATE TRIGGER peek AFTER INSERT ON t BEGIN UPDATE t SET v = (SELECT count(*) FROM v); END;`,
+  );
+  expect(await run(probe)).toEqual(["sql_error", "sql_error", "ok"]);
+});
+
+describe.each(V2_FORMS.SQLiteMigrationApplication)("a migration of version $version", ({ version, migrationRules }) => {
+  const rules = migrationRules ?? { pragmas: [], readsSchema: false };
+
+  test("may do what its Form allows, and no more", async () => {
+    const NEVER = "9";
+    const firstAllowedIn = {
+      "CREATE TABLE sqlite (pragma_table_info DEFAULT 'sqlite_master', id INTEGER PRIMARY KEY AUTOINCREMENT)": "0.2.0",
+      "ALTER TABLE sqlite RENAME TO pragma_x; SELECT * FROM pragma_x; DROP TABLE pragma_x": "0.2.0",
+      "-- why\npragma\tDEFER_foreign_keys=true ; INSERT INTO child VALUES (1); INSERT INTO t VALUES (1, 1)": "0.3.0",
+      "PRAGMA table_info(t); PRAGMA Main.foreign_key_list('child'); PRAGMA index_list = t; PRAGMA index_info(x)":
+        "0.4.0",
+      "SELECT * FROM pragma_table_info('t'), pragma_index_list('t', 'main'), pragma_index_info('x')": "0.4.0",
+      "SELECT * FROM main.sqlite_master AS s JOIN pragma_foreign_key_list(s.name) WHERE s.name = 'child'": "0.4.0",
+      "CREATE TABLE names AS SELECT name FROM sqlite_schema": "0.4.0",
+      ...Object.fromEntries(
+        [
+          ...["foreign_keys = ON", "foreign_key_check", "table_xinfo(t)", "optimize", "temp.table_info(t)"],
+          ...["", "(1)", " = 'on'", " = yes", " = /**/ ON", " = ON /**/;"].map((rest) => `defer_foreign_keys${rest}`),
+        ].map((pragma) => [`PRAGMA ${pragma}`, NEVER]),
+      ),
+      "EXPLAIN PRAGMA case_sensitive_like = ON": NEVER,
+      "SELECT * FROM pragma_table_list": NEVER,
+      "SELECT * FROM pragma_defer_foreign_keys": NEVER,
+      "SELECT * FROM pragma_table_info('t', 'temp')": NEVER,
+      "SELECT * FROM sqlite_temp_schema": NEVER,
+      "SELECT * FROM _cf_KV": NEVER,
+      "PRAGMA table_info(_cf_KV)": NEVER,
+      "DELETE FROM sqlite_master": NEVER,
+      "CREATE TEMP TABLE scratch (a)": NEVER,
+      "ATTACH ':memory:' AS other": NEVER,
+      VACUUM: NEVER,
+    };
+    const [outcomes, expected] = [{}, {}];
+    for (const [sql, first] of Object.entries(firstAllowedIn)) {
+      outcomes[sql] = await migrate("2.sql", sql, rules).then(
+        () => true,
+        () => false,
+      );
+      expected[sql] = version >= first;
+    }
+    expect(outcomes).toEqual(expected);
+  });
+
+  test("is told to remove PRAGMA foreign_keys", async () => {
+    await expect(migrate("2.sql", "SELECT 1;\nPRAGMA foreign_keys=OFF;", rules)).rejects.toThrow(
+      /^2\.sql:2: .*foreign_keys.*Remove this line/,
+    );
+  });
+});
+
+test("defer_foreign_keys ends with its file", async () => {
+  await migrate("2.sql", "CREATE TABLE kid (id REFERENCES t); PRAGMA defer_foreign_keys = ON");
+  await expect(migrate("3.sql", "INSERT INTO kid VALUES (1); INSERT INTO t VALUES (1, 1)")).rejects.toThrow(
+    /FOREIGN KEY/,
+  );
 });

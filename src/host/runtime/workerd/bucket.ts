@@ -1,14 +1,20 @@
 import { env, R2Object, WorkerEntrypoint } from "cloudflare:workers";
 import type * as api from "../../../../types/worker";
+import type { RunningBinding } from "../../runtime-contract";
+import { asSizedBytes, SizedBytes } from "./bytes";
 import { checkFields, checkInteger, checkList, checkText } from "./checks";
 import { failure, messageOf } from "./failure";
 import { KeySpace } from "./key-space";
 import { writeContent } from "./object-content";
+import { withMeasured } from "./unsized-content";
 
 const MAX_KEY_BYTES = 979;
 const MAX_PUT_BYTES = 314_572_800;
 const MAX_OBJECT_BYTES = 5_368_709_120;
 const MAX_PARTS = 10_000;
+
+/** R2 does not say how large an upload is until it has replaced the object, so a part's etag ends in the part's size. */
+const PART_SIZE = /~(\d+)$/;
 
 const BAD_RANGE: [string, string] = ["range_not_satisfiable", "The range starts at or past the end of the object."];
 
@@ -21,7 +27,9 @@ const STORE_ERRORS: Record<string, [code: string, message: string] | undefined> 
   10048: ["invalid_part", "Every part but the last must have the same size."],
 };
 
-export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implements api.ObjectBucket {
+type Props = Pick<RunningBinding, "target" | "takesUnsizedStreams">;
+
+export class ObjectBucket extends WorkerEntrypoint<Props> implements api.ObjectBucket {
   async head(key: string): Promise<api.ObjectHead | null> {
     const object = await env.OBJECTS.head(await this.#storedKey(key));
     return object && { ...etagAndSize(object), ...contentTypeOf(object), uploadedAtMillis: object.uploaded.getTime() };
@@ -47,9 +55,10 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
     checkFields("options", options, ["contentLength", "contentType", "ifMatch", "ifNoneMatch"]);
     if ((options.ifNoneMatch ?? "*") !== "*") throw new TypeError('The ifNoneMatch of a put can only be "*".');
     const settings = { onlyIf: condition(options), ...metadata(options) };
-    const object = await writeContent(body, options.contentLength, MAX_PUT_BYTES, (stream) =>
-      env.OBJECTS.put(stored, stream, settings),
-    );
+    const object = await this.#withBytes(body, options, MAX_PUT_BYTES, (bytes) => {
+      if (bytes.size > MAX_PUT_BYTES) throw failure("value_too_large", `One put writes up to ${MAX_PUT_BYTES} bytes.`);
+      return writeContent(bytes, this.#streamFault, (stream) => env.OBJECTS.put(stored, stream, settings));
+    });
     if (!object) throw preconditionFailed();
     return etagAndSize(object);
   }
@@ -90,11 +99,14 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
   ): Promise<api.UploadedPart> {
     const upload = await this.#upload(key, uploadId);
     checkInteger("partNumber", partNumber, 1, MAX_PARTS);
-    const { contentLength } = checkFields("options", options, ["contentLength"]);
-    const { etag } = await writeContent(body, contentLength, MAX_OBJECT_BYTES, (stream) =>
-      upload.uploadPart(partNumber, stream).catch(translateError),
-    );
-    return { partNumber, etag };
+    checkFields("options", options, ["contentLength"]);
+    return this.#withBytes(body, options, MAX_OBJECT_BYTES, async (bytes) => {
+      if (bytes.size > MAX_OBJECT_BYTES) throw failure("invalid_body", `A part has up to ${MAX_OBJECT_BYTES} bytes.`);
+      const { etag } = await writeContent(bytes, this.#streamFault, (stream) =>
+        upload.uploadPart(partNumber, stream).catch(translateError),
+      );
+      return { partNumber, etag: `${etag}~${bytes.size}` };
+    });
   }
 
   async completeMultipartUpload(key: string, uploadId: string, parts: api.UploadedPart[]): Promise<api.StoredObject> {
@@ -103,7 +115,10 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
       checkText("A part's etag", checkFields("A part", part, ["partNumber", "etag"]).etag, 256);
       return checkInteger("The next partNumber", part.partNumber, previous + 1, MAX_PARTS);
     }, 0);
-    return etagAndSize(await upload.complete(parts).catch(translateError));
+    const size = parts.reduce((sum, { etag }) => sum + Number(PART_SIZE.exec(etag)?.[1] ?? 0), 0);
+    if (size > MAX_OBJECT_BYTES) throw failure("value_too_large", `An object has up to ${MAX_OBJECT_BYTES} bytes.`);
+    const stored = parts.map((part) => ({ ...part, etag: part.etag.replace(PART_SIZE, "") }));
+    return etagAndSize(await upload.complete(stored).catch(translateError));
   }
 
   async abortMultipartUpload(key: string, uploadId: string): Promise<void> {
@@ -111,6 +126,37 @@ export class ObjectBucket extends WorkerEntrypoint<{ target: string }> implement
     // upload_not_found.
     await this.uploadPart(key, uploadId, 1, "");
     await (await this.#upload(key, uploadId)).abort();
+  }
+
+  /** Gives `use` a body with its length, which is declared, evident, or found by reading the stream. */
+  #withBytes<Result>(
+    body: unknown,
+    options: { contentLength?: number },
+    maxBytes: number,
+    use: (bytes: SizedBytes) => Promise<Result>,
+  ): Promise<Result> {
+    const { contentLength } = options;
+    if (this.ctx.props.takesUnsizedStreams) {
+      if ("contentLength" in options && typeof contentLength !== "number") {
+        throw new TypeError("contentLength must be a number. Leave the option out if the length is unknown.");
+      }
+      if (contentLength === undefined && body instanceof ReadableStream) return withMeasured(body, maxBytes, use);
+      if (contentLength! > MAX_OBJECT_BYTES) throw failure("invalid_body", "contentLength is above 5 GiB.");
+    }
+    const bytes =
+      body instanceof ReadableStream ? { size: contentLength ?? NaN, stream: () => body } : asSizedBytes(body);
+    if (!bytes) throw new TypeError("The body must be a string, an ArrayBuffer or a ReadableStream.");
+    const { size } = bytes;
+    if (Number.isSafeInteger(size) && size >= 0 && size === (contentLength ?? size)) return use(bytes);
+    throw failure(
+      "invalid_body",
+      "contentLength must be the exact number of bytes. Before ObjectBucket 0.3.0, a stream must have one.",
+    );
+  }
+
+  /** The error code for a body whose stream fails. */
+  get #streamFault(): string {
+    return this.ctx.props.takesUnsizedStreams ? "backend_unavailable" : "invalid_body";
   }
 
   async #storedKey(key: string): Promise<string> {

@@ -13,7 +13,7 @@ const commands: Commands = {
   apply: async (next) => setPlan(next),
   inspect: (bundle, digest) => loadForInspection(bundle, digest).describe().catch(refuse),
   appliedMigrations: (database) => databaseStore(database).ledger(),
-  migrate: (database, migration, sql) => databaseStore(database).migrate(migration, sql).catch(refuse),
+  migrate: (database, migration, sql, rules) => databaseStore(database).migrate(migration, sql, rules).catch(refuse),
   async erase(uid) {
     await Promise.all([eraseNamespace(uid), eraseBucket(uid), databaseStore(uid).erase(), broker().erase(uid)]);
   },

@@ -1,17 +1,17 @@
 import { DurableObject, env, Remote } from "cloudflare:workers";
 import type { SqlResult } from "../../../../types/worker";
-import { splitStatements, Statement } from "../../../migrations/statements";
+import type { MigrationRules } from "../../../forms/types";
+import { lineAt, splitStatements, Statement } from "../../../migrations/statements";
 import type { Migration } from "../../runtime-contract";
 import { messageOf } from "./failure";
+import { CatalogGuard, checkMigrationStatement, WORKER_RULES } from "./sql-rules";
 import { Cell, checkLimit, jsonLength, MAX_RESULT_BYTES, readRows } from "./sql-values";
 
-export interface BoundStatement {
-  readonly sql: string;
+export interface BoundStatement extends Statement {
   readonly cells: Cell[];
 }
 
 const LEDGER = "ledger";
-const TRANSACTION_CONTROL = /^(BEGIN|COMMIT|END|ROLLBACK|SAVEPOINT|RELEASE)( |$)/;
 const ROLLBACK = new Error("Rolled back on purpose");
 
 export function databaseStore(uid: string): Remote<DatabaseStore> {
@@ -23,12 +23,16 @@ export function databaseStore(uid: string): Remote<DatabaseStore> {
  * the Durable Object's key-value storage, which shares transactions with SQL but which no SQL can read or change.
  */
 export class DatabaseStore extends DurableObject {
-  run(statements: BoundStatement[], ending: "commit" | "rollback"): SqlResult[] {
+  readonly #guard = new CatalogGuard(this.ctx.storage.sql);
+
+  run(statements: BoundStatement[], ending: "commit" | "rollback", lenient = false): SqlResult[] {
     const results: SqlResult[] = [];
     try {
       this.ctx.storage.transactionSync(() => {
         let size = 0;
         for (const statement of statements) {
+          const read = !lenient && this.#guard.forbiddenRead(statement, statement.cells, WORKER_RULES);
+          if (read) throw new Error(`A Worker may not read ${read}. Name the tables and columns in the code.`);
           const result = this.#execute(statement);
           checkLimit("The result's size in bytes", (size += jsonLength(result)), MAX_RESULT_BYTES);
           results.push(result);
@@ -45,32 +49,37 @@ export class DatabaseStore extends DurableObject {
     return this.ctx.storage.kv.get<Migration[]>(LEDGER) ?? [];
   }
 
-  migrate({ path, digest }: Migration, text: string): void {
-    this.ctx.storage.transactionSync(() => {
-      for (const statement of splitStatements(text)) {
-        try {
-          this.#alter(statement);
-        } catch (error) {
-          const line = text.slice(0, statement.offset).split("\n").length;
-          throw new Error(`${path}:${line}: ${messageOf(error)}`);
+  migrate({ path, digest }: Migration, text: string, rules?: MigrationRules): void {
+    try {
+      this.ctx.storage.transactionSync(() => {
+        for (const statement of splitStatements(text)) {
+          try {
+            this.#alter(statement, text, rules);
+          } catch (error) {
+            throw new Error(`${path}:${lineAt(text, statement.offset)}: ${messageOf(error)}`);
+          }
         }
-      }
-      // A deferred constraint would otherwise fail at the commit, which names neither the file nor the table.
-      const [orphan] = this.ctx.storage.sql.exec("PRAGMA foreign_key_check").toArray();
-      if (orphan) throw new Error(`${path}: A FOREIGN KEY in ${orphan.table} names no row of ${orphan.parent}.`);
-      this.ctx.storage.kv.put(LEDGER, [...this.ledger(), { path, digest }]);
-    });
+        // A deferred constraint would otherwise fail at the commit, which names neither the file nor the table.
+        const [orphan] = this.ctx.storage.sql.exec("PRAGMA foreign_key_check").toArray();
+        if (orphan) throw new Error(`${path}: A FOREIGN KEY in ${orphan.table} names no row of ${orphan.parent}.`);
+        this.ctx.storage.kv.put(LEDGER, [...this.ledger(), { path, digest }]);
+      });
+    } finally {
+      this.#guard.schemaChanged();
+    }
   }
 
   erase(): Promise<void> {
     return this.ctx.storage.deleteAll();
   }
 
-  #alter({ sql, opening }: Statement): void {
-    if (TRANSACTION_CONTROL.test(opening)) {
-      throw new Error("Each migration file already runs in a transaction. Remove this statement.");
-    }
-    this.ctx.storage.sql.exec(sql).toArray();
+  #alter(statement: Statement, file: string, rules?: MigrationRules): void {
+    checkMigrationStatement(statement, file, rules);
+    const read = rules && this.#guard.forbiddenRead(statement, [], rules);
+    if (read) throw new Error(`This version of the migration's Form does not let it read ${read}. Remove that read.`);
+    // workerd knows a PRAGMA only by its name in lower case.
+    this.ctx.storage.sql.exec(statement.sql.replace(/^PRAGMA\b[^(=]*/i, (name) => name.toLowerCase())).toArray();
+    if (/^CREATE (VIEW|TRIGGER) /.test(statement.opening)) this.#guard.schemaChanged();
   }
 
   #execute({ sql, cells }: BoundStatement): SqlResult {

@@ -5,13 +5,14 @@ import { utf8Length } from "./bytes";
 import { checkFields, checkList, checkString } from "./checks";
 import { BoundStatement, databaseStore } from "./database-store";
 import { failure, isFailure, messageOf } from "./failure";
+import { DATA_STATEMENT } from "./sql-rules";
 import { bindIntegers } from "./sql-text";
 import { checkLimit, toCell } from "./sql-values";
 
-/** SQLite tells statements apart by their first word. These can change neither the schema nor a transaction. */
-const DATA_STATEMENT = /^(EXPLAIN (QUERY PLAN )?)?(SELECT|VALUES|WITH|INSERT|REPLACE|UPDATE|DELETE)( |$)/;
-
-export class SQLiteDatabase extends WorkerEntrypoint<{ target: string }> implements api.SQLiteDatabase {
+export class SQLiteDatabase
+  extends WorkerEntrypoint<{ target: string; lenient?: boolean }>
+  implements api.SQLiteDatabase
+{
   async execute(sql: string, params?: api.SqlValue[]): Promise<api.SqlResult> {
     return (await this.#run([{ sql, params }], "commit"))[0];
   }
@@ -27,7 +28,7 @@ export class SQLiteDatabase extends WorkerEntrypoint<{ target: string }> impleme
   async #run(statements: api.SqlStatement[], ending: "commit" | "rollback"): Promise<api.SqlResult[]> {
     const bound = statements.map(bind);
     try {
-      return await databaseStore(this.ctx.props.target).run(bound, ending);
+      return await databaseStore(this.ctx.props.target).run(bound, ending, this.ctx.props.lenient);
     } catch (error) {
       throw isFailure(error) ? error : failure("sql_error", messageOf(error));
     }
@@ -46,5 +47,5 @@ function bind(statement: api.SqlStatement): BoundStatement {
     );
   }
   const cells = checkList("params", params, 0, 100).map(toCell);
-  return { sql: bindIntegers(statements[0].sql, cells), cells };
+  return { ...statements[0], sql: bindIntegers(statements[0].sql, cells), cells };
 }

@@ -43,7 +43,7 @@ export function createBinding({ name, kind, stub }: Binding): object {
     case "DurableWorkflow":
       return { create: async () => notRun(), get: async () => notRun() } satisfies api.DurableWorkflow;
     case "FormResource":
-      return { fetch: async () => notRun() };
+      return { fetch: () => Promise.reject(containerError(name)) } satisfies api.Container;
     default:
       return Object.fromEntries(METHODS[kind].map((method) => [method, remoteMethod(stub, method)]));
   }
@@ -75,6 +75,12 @@ export function createBatchMethods(stub: object): { methods: Settlement; finish(
       return Promise.allSettled(calls);
     },
   };
+}
+
+/** Unlike other bindings, a container gives its error code in `code`. */
+function containerError(name: string): Error {
+  const error = failure("ContainerError", `env.${name}: the local Host stores each container, but does not run it.`);
+  return Object.assign(error, { code: "backend_unavailable" });
 }
 
 function createServiceBinding(stub: Fetcher): api.ModuleWorker {

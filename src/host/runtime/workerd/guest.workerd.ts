@@ -1,16 +1,20 @@
 // The guest is the wrapper around the user's code. It runs first in each version's isolate, and gives that code
 // Takoform's runtime API.
 import { WorkerEntrypoint } from "cloudflare:workers";
+import files from "takoform:files";
 import type { ExecutionContext, ExportedHandler, QueueBatch, ScheduledEvent } from "../../../../types/worker";
+import { resolveImport } from "../../../forms/imports";
 import type { BundleExports } from "../../runtime-contract";
 import { Binding, createBinding, createBatchMethods } from "./guest-bindings";
 import { captureConsole, logUncaught } from "./guest-console";
+import { withContext } from "./guest-context";
 
 const HANDLERS = ["fetch", "scheduled", "queue"] as const;
 
 export interface GuestEnv {
   readonly vars: Readonly<Record<string, unknown>>;
   readonly bindings: readonly Binding[];
+  readonly lenient?: boolean;
 }
 
 export type Delivery = Pick<QueueBatch, "batchId" | "queue" | "messages">;
@@ -28,6 +32,12 @@ export interface Guest {
 
 captureConsole();
 
+/** Stands in for `import()` in the user's modules. */
+export async function importFrom(importer: string, specifier: unknown): Promise<unknown> {
+  const path = `/${resolveImport(files, importer, `${specifier}`)}`;
+  return import(path);
+}
+
 export function createEntrypoint(main: Record<string, unknown>): new () => Guest {
   const handlers = main.default as Required<ExportedHandler>;
   let environment: object | undefined;
@@ -37,7 +47,14 @@ export function createEntrypoint(main: Record<string, unknown>): new () => Guest
       if (typeof handlers !== "object" || handlers === null) {
         throw new Error("The main module's default export must be an object, such as { fetch(request, env, ctx) {} }.");
       }
+      if (![Object.prototype, null].includes(Object.getPrototypeOf(handlers))) {
+        throw new Error(
+          "The main module's default export must be a plain object, not an instance of a class. " +
+            "Write: export default { fetch(...args) { return app.fetch(...args); } }",
+        );
+      }
       return {
+        exact: true,
         handlers: HANDLERS.filter((name) => Object.hasOwn(handlers, name) && typeof handlers[name] === "function"),
         classes: Object.keys(main).filter((name) => typeof main[name] === "function" && main[name].prototype),
       };
@@ -45,7 +62,7 @@ export function createEntrypoint(main: Record<string, unknown>): new () => Guest
 
     async fetch(request: Request) {
       try {
-        const response: unknown = await handlers.fetch(request, ...this.#arguments());
+        const response: unknown = await this.#invoke((...rest) => handlers.fetch(request, ...rest));
         if (response instanceof Response) return response;
         throw new TypeError("The fetch handler must return a Response.");
       } catch (error) {
@@ -55,23 +72,25 @@ export function createEntrypoint(main: Record<string, unknown>): new () => Guest
     }
 
     async runScheduled(event: ScheduledEvent) {
-      await succeeds(() => handlers.scheduled(event, ...this.#arguments()));
+      await succeeds(() => this.#invoke((...rest) => handlers.scheduled(event, ...rest)));
     }
 
     async runQueue(delivery: Delivery, settlement: object) {
       const { methods, finish } = createBatchMethods(settlement);
-      const succeeded = await succeeds(() => handlers.queue({ ...delivery, ...methods }, ...this.#arguments()));
+      const batch = { ...delivery, ...methods };
+      const succeeded = await succeeds(() => this.#invoke((...rest) => handlers.queue(batch, ...rest)));
       await finish();
       return succeeded;
     }
 
-    #arguments(): [object, ExecutionContext] {
-      const { vars, bindings } = this.env;
+    #invoke(handler: (env: object, ctx: ExecutionContext) => unknown): Promise<unknown> {
+      const { vars, bindings, lenient } = this.env;
       environment ??= {
         ...vars,
         ...Object.fromEntries(bindings.map((binding) => [binding.name, createBinding(binding)])),
       };
-      return [environment, { waitUntil: (task) => this.ctx.waitUntil(succeeds(() => task)) }];
+      const keepAlive = (task: Promise<unknown>) => this.ctx.waitUntil(task);
+      return withContext(keepAlive, !lenient, (ctx) => handler(environment!, ctx));
     }
   };
 }

@@ -3,12 +3,15 @@ import type { LocalArtifact } from "../../../forms/artifact";
 import { COMPATIBILITY_DATE } from "./compatibility";
 import { LocalFile, openFile } from "./backchannel-client";
 import type { Guest, GuestEnv } from "./guest.workerd";
+import { confineImports, staticImports } from "./module-text";
 import type { SelectedVersion } from "./plan";
+
+type Module = { js?: string; [type: string]: unknown };
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** How each importable media type becomes one of workerd's modules. Source maps are left out. */
-const MODULES: Record<string, ((bytes: ArrayBuffer) => object) | undefined> = {
+const MODULES: Record<string, ((bytes: ArrayBuffer) => Module) | undefined> = {
   "application/javascript+module": (bytes) => ({ js: utf8.decode(bytes) }),
   "text/plain": (bytes) => ({ text: utf8.decode(bytes) }),
   "application/octet-stream": (data) => ({ data }),
@@ -23,31 +26,37 @@ declare const WebAssembly: { validate(bytes: ArrayBuffer): boolean };
 /**
  * A version's own isolate, which starts on first use. The version can reach nothing but the stubs that are made here.
  */
-export function loadVersion({ uid, name, bundle, vars, bindings }: SelectedVersion): Remote<Guest> {
+export function loadVersion({ uid, name, bundle, vars, bindings, lenient }: SelectedVersion): Remote<Guest> {
   if (!bundle) throw new Error("The version has no code.");
-  return load(uid, name, bundle, () => {
-    const stubs = bindings.map(({ name, kind, target }) => ({
+  return load(uid, async () => {
+    const stubs = bindings.map(({ name, kind, ...props }) => ({
       name,
       kind,
-      stub: entrypoints[kind]?.({ props: { target } }),
+      stub: entrypoints[kind]?.({ props: { ...props, lenient } }),
     }));
-    return { env: { vars, bindings: stubs } satisfies GuestEnv, globalOutbound: entrypoints.Outbound?.({ props: {} }) };
+    return {
+      ...codeOf(name, bundle, await modulesOf(bundle), lenient),
+      env: { vars, bindings: stubs, lenient } satisfies GuestEnv,
+      globalOutbound: entrypoints.Outbound?.({ props: {} }),
+    };
   });
 }
 
 /** Loads a bundle with no bindings and no network, to see what it exports. */
 export function loadForInspection(bundle: LocalArtifact, digest: string): Remote<Guest> {
-  return load(digest, "bundle", bundle, () => ({ env: {}, globalOutbound: null }));
+  return load(digest, async () => {
+    const modules = await modulesOf(bundle);
+    const reached = new Set([bundle.mainModule!]);
+    for (const path of reached) {
+      for (const next of staticImports(bundle.files, path, modules.get(path)?.js ?? "")) reached.add(next);
+    }
+    return { ...codeOf("bundle", bundle, modules), env: {}, globalOutbound: null };
+  });
 }
 
-function load(
-  id: string,
-  name: string,
-  bundle: LocalArtifact,
-  capabilities: () => Pick<WorkerCode, "env" | "globalOutbound">,
-) {
+function load(id: string, build: () => Promise<WorkerCode>): Remote<Guest> {
   const worker = env.LOADER.get(id, () => {
-    const code = codeOf(name, bundle).then((modules) => ({ ...modules, ...capabilities() }));
+    const code = build();
     // Every later request shares this load, so the load must finish even if the first request is abandoned.
     waitUntil(code);
     return code;
@@ -55,22 +64,29 @@ function load(
   return worker.getEntrypoint<Guest>();
 }
 
-async function codeOf(name: string, { mainModule, files }: LocalArtifact) {
+function codeOf(name: string, { mainModule, files }: LocalArtifact, own: Map<string, Module>, lenient = false) {
   const entry = `
     import { createEntrypoint } from "takoform:guest";
     import * as main from ${JSON.stringify(`./${mainModule}`)};
     export default createEntrypoint(main);`;
   const modules: WorkerCode["modules"] = {
-    ...Object.fromEntries((await Promise.all(files.map(moduleOf))).flat()),
     "takoform:entry": { js: entry },
     "takoform:guest": { js: env.GUEST_SOURCE },
     "takoform:name": { text: name },
+    "takoform:files": { json: files.map(({ path, mediaType }) => ({ path, mediaType })) },
   };
+  for (const [path, module] of own) {
+    modules[path] = module.js && !lenient ? { js: confineImports(files, path, module.js) } : module;
+  }
   const compatibilityFlags = ["disallow_importable_env"];
   return { compatibilityDate: COMPATIBILITY_DATE, compatibilityFlags, mainModule: "takoform:entry", modules };
 }
 
-async function moduleOf(file: LocalFile): Promise<[string, object][]> {
+async function modulesOf({ files }: LocalArtifact): Promise<Map<string, Module>> {
+  return new Map((await Promise.all(files.map(moduleOf))).flat());
+}
+
+async function moduleOf(file: LocalFile): Promise<[string, Module][]> {
   const convert = MODULES[file.mediaType];
   if (!convert) return [];
   const bytes = await (await openFile(file)).arrayBuffer();

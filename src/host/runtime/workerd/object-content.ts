@@ -1,27 +1,24 @@
-import { asSizedBytes } from "./bytes";
+import type { SizedBytes } from "./bytes";
 import { failure, messageOf } from "./failure";
 
 declare const FixedLengthStream: new (length: number) => TransformStream<Uint8Array, Uint8Array>;
 
-/** Streams an object's content to `write`. A body of the wrong length fails the stream, so it is never stored. */
+class WrongLength extends Error {}
+
+/**
+ * Streams an object's content to `write`. A body of the wrong length fails the stream, so it is never stored.
+ * `streamFault` is the error code for a body that fails by itself.
+ */
 export async function writeContent<Result>(
-  body: unknown,
-  contentLength: number | undefined,
-  maxBytes: number,
+  bytes: SizedBytes,
+  streamFault: string,
   write: (stream: ReadableStream<Uint8Array>) => Promise<Result>,
 ): Promise<Result> {
-  const bytes =
-    body instanceof ReadableStream ? { size: contentLength ?? NaN, stream: () => body } : asSizedBytes(body);
-  if (!bytes) throw new TypeError("The body must be a string, an ArrayBuffer or a ReadableStream.");
   const { size } = bytes;
-  if (!Number.isSafeInteger(size) || size < 0 || size !== (contentLength ?? size)) {
-    throw failure("invalid_body", "contentLength must be the exact number of bytes, and a stream must have one.");
-  }
-  if (size > maxBytes) throw failure("value_too_large", `One call writes up to ${maxBytes} bytes.`);
-
   let fault: Error | undefined;
   const chunks = exactLength(size, bytes.stream(), (error) => {
-    return (fault = failure("invalid_body", `The body did not deliver ${size} bytes: ${messageOf(error)}`));
+    const code = error instanceof WrongLength ? "invalid_body" : streamFault;
+    return (fault = failure(code, `The body did not deliver ${size} bytes: ${messageOf(error)}`));
   });
   // R2 would not wait for the end of a body of length 0, so check here that the body really is empty.
   if (size === 0) await chunks.next();
@@ -39,11 +36,11 @@ async function* exactLength(size: number, stream: ReadableStream<Uint8Array>, ex
   try {
     for await (const chunk of stream) {
       count += chunk.byteLength;
-      if (count > size) throw new Error("The stream is longer.");
+      if (count > size) throw new WrongLength("The stream is longer.");
       if (count < size) yield chunk;
       else if (chunk.byteLength > 0) last = chunk;
     }
-    if (count < size) throw new Error("The stream is shorter.");
+    if (count < size) throw new WrongLength("The stream is shorter.");
   } catch (error) {
     throw explain(error);
   }

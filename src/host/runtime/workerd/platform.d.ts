@@ -15,11 +15,15 @@ declare module "cloudflare:workers" {
     toArray(): Row[];
   }
 
+  export interface SqlStorage {
+    exec<Row = Record<string, Cell>>(sql: string, ...params: Cell[]): SqlCursor<Row>;
+  }
+
   export class DurableObject {
     constructor(ctx: unknown, env: unknown);
     protected readonly ctx: {
       storage: {
-        sql: { exec<Row = Record<string, Cell>>(sql: string, ...params: Cell[]): SqlCursor<Row> };
+        sql: SqlStorage;
         kv: { get<Value>(key: string): Value | undefined; put(key: string, value: unknown): void };
         transactionSync<Result>(work: () => Result): Result;
         deleteAll(): Promise<void>;
@@ -110,6 +114,12 @@ declare module "cloudflare:workers" {
   export { entrypoints as exports };
 
   export function waitUntil(task: Promise<unknown>): void;
+}
+
+declare module "takoform:files" {
+  /** The paths and media types of the bundle that this isolate runs. */
+  const files: { path: string; mediaType: string }[];
+  export default files;
 }
 
 declare module "takoform:name" {
