@@ -122,7 +122,7 @@ describe("Code.fromEntry", () => {
       { "worker.ts": 'export * from "./b";', "b.ts": Buffer.from('export const a = "é";', "latin1") },
       'b.ts" is not UTF-8',
     ],
-    ["an inherited handler", { "worker.ts": "export default new (class { fetch() {} })();" }, "inherits fetch"],
+    ["an import by URL", { "worker.ts": 'import "https://example.com/a.js";' }, "only its own files"],
     ["no handler", { "worker.ts": "export const fetch = () => 1;" }, "none of the handlers"],
     [
       "code that throws as it loads",

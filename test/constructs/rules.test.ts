@@ -99,7 +99,9 @@ test.each([
   ],
   [
     "a cron without scheduled",
-    also((stack, { worker }) => new WorkerCronTrigger(stack, "C", { worker, cron: "0 0 * * *" })),
+    also((stack, { worker }) => new WorkerCronTrigger(stack, "C", { worker, cron: "0 0 * * *" }), {
+      Version: { handlers: ["fetch"] },
+    }),
     /\[test\/C\].*scheduled/,
   ],
   [

@@ -11,7 +11,12 @@ test("its outputs can be used in another resource, and a reassigned address need
   await project.deploy((stack) => {
     const { endpoint, bundle } = coreForms(stack, project);
     const worker = new ModuleWorker(stack, "Other");
-    new WorkerVersion(stack, "Caller", { worker, bundle, handlers: ["fetch"], vars: { API: `${endpoint.url}v1` } });
+    new WorkerVersion(stack, "Caller", {
+      worker,
+      bundle,
+      handlers: ["fetch", "scheduled", "queue"],
+      vars: { API: `${endpoint.url}v1` },
+    });
     new TerraformOutput(stack, "hostname", { value: endpoint.hostname });
   });
   const { uid } = project.state().Endpoint;

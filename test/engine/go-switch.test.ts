@@ -4,6 +4,7 @@ import * as takoform from "../../src";
 import { PROVIDER_SOURCE } from "../../src/staging/launcher";
 import { GO_SOURCE, installGoProvider } from "../support/go-provider";
 import { ROOT, run, succeeds } from "../support/programs";
+import { workerSource } from "../support/project";
 import { failure, scenarios } from "../support/scenario";
 import { withGoProvider } from "../support/skips";
 
@@ -13,11 +14,11 @@ const HCL = readFileSync(join(ROOT, "test", "host", "go-provider.tf"), "utf8");
 const scenario = scenarios();
 
 /** Turns a project into a folder of plain HCL with all 15 Forms, whose state is where a stack of constructs has it. */
-function writeHcl(project, source, change = (text) => text) {
+function writeHcl(project, source, change = (text) => text, code = workerSource("")) {
   const backend = 'terraform {\n  backend "local" { path = "../../../test.tfstate" }\n}\n';
   const files = {
     "main.tf": backend + change(HCL.replace("tako0614/takoform", source)),
-    "index.js": "export default {};",
+    "index.js": code,
     "index.html": "<p>hello</p>",
     "1.sql": "CREATE TABLE links (id TEXT);",
   };
@@ -37,7 +38,8 @@ const names = (project) => Object.values(project.state()).map(({ name }) => name
 
 test("plain HCL derives the Go provider's names, keeps its defaults, and does not care where its files are", async () => {
   const { host, project } = await scenario();
-  writeHcl(project, PROVIDER_SOURCE);
+  const code = "export default {};";
+  writeHcl(project, PROVIDER_SOURCE, undefined, code);
   await installPlugin(project);
   await succeeds(project.apply());
   expect(project.state()).toMatchObject({
@@ -46,7 +48,12 @@ test("plain HCL derives the Go provider's names, keeps its defaults, and does no
     db: { deletion_protection: null },
   });
 
-  writeHcl(project, PROVIDER_SOURCE, (text) => text.replace('content_file = "index.js"', 'content_file = "moved.js"'));
+  writeHcl(
+    project,
+    PROVIDER_SOURCE,
+    (text) => text.replace('content_file = "index.js"', 'content_file = "moved.js"'),
+    code,
+  );
   renameSync(join(project.stackDir, "index.js"), join(project.stackDir, "moved.js"));
   expect(await project.changes()).toEqual([]);
 
@@ -90,7 +97,7 @@ withGoProvider.test("the Go provider's state and HCL carry over, and then on to 
   await succeeds(project.apply());
 
   project.write({
-    "dist/index.js": "export default {};",
+    "dist/index.js": workerSource(""),
     "public/index.html": "<p>hello</p>",
     "sql/1.sql": "CREATE TABLE links (id TEXT);",
   });

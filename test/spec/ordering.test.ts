@@ -26,7 +26,7 @@ afterEach(async () => {
 function app(stack, more = () => ({})) {
   const worker = new takoform.ModuleWorker(stack, "Worker", { name: "app" });
   const bundle = new takoform.WorkerBundle(stack, "Bundle", { code: Code.fromDirectory(project.path("dist")) });
-  const props = { worker, bundle, handlers: [Handler.FETCH], ...more(worker) };
+  const props = { worker, bundle, handlers: Object.values(Handler), ...more(worker) };
   const workerVersion = new takoform.WorkerVersion(stack, "Version", props);
   new takoform.WorkerDeployment(stack, "Live", { worker, versions: [{ workerVersion, weight: 10000 }] });
   return worker;

@@ -42,7 +42,7 @@ export function coreForms(stack, project, props = {}) {
   const version = new takoform.WorkerVersion(stack, "Version", {
     worker,
     bundle,
-    handlers: ["fetch"],
+    handlers: ["fetch", "scheduled", "queue"],
     ...props.Version,
   });
   const deployment = new takoform.WorkerDeployment(stack, "Live", {

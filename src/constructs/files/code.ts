@@ -2,10 +2,20 @@ import { join } from "node:path";
 import { IConstruct } from "constructs";
 import { LoadedArtifact } from "../../staging/artifacts";
 import { readModules } from "./artifacts";
+import { checkImports, checkSize } from "./bundle-rules";
 import { bundle } from "./bundler";
-import { exportedHandlers } from "./handlers";
+import { inspectBundled, requireHandlers, withHandlers } from "./handlers";
+import { inspectPrebuilt } from "./prebuilt";
 
-export interface BundlingOptions {
+export interface CodeOptions {
+  /**
+   * The most bytes that the modules may have in all. Raise it only for a Host that takes more.
+   * @default 10485760 - 10 MiB, which is takoserver's limit
+   */
+  readonly maxBytes?: number;
+}
+
+export interface BundlingOptions extends CodeOptions {
   /**
    * Minified code has the same digest in any folder. Turn this off for readable stack traces.
    * @default true
@@ -25,13 +35,15 @@ export class Code {
    * A folder of ready-made modules. Files that may be private stay out, and so do those that `.takoformignore` lists.
    * @param directory the folder
    * @param mainModule the path in it of the module with the default export; `index.js` if left out
+   * @param options its limits
    */
-  static fromDirectory(directory: string, mainModule = "index.js"): Code {
-    return new Code(join(directory, mainModule), { directory, mainModule });
+  static fromDirectory(directory: string, mainModule = "index.js", options: CodeOptions = {}): Code {
+    return new Code(join(directory, mainModule), { ...options, directory, mainModule });
   }
 
   /**
-   * A TypeScript or JavaScript file, bundled with all that it imports. It needs `esbuild` in the project.
+   * A TypeScript or JavaScript file, bundled with all that it imports. It needs `esbuild` in the project. The default
+   * export may be any object with handlers, such as a Hono app.
    * @param entry the file with the default export
    * @param options how to bundle it
    */
@@ -43,25 +55,51 @@ export class Code {
   readonly entry: string;
 
   private readonly source: BundlingOptions & { readonly directory?: string; readonly mainModule?: string };
-  private bundled?: LoadedArtifact;
+  private loaded?: LoadedArtifact;
 
   private constructor(entry: string, source: Code["source"]) {
     this.entry = entry;
     this.source = source;
   }
 
-  /** @internal */
+  /**
+   * Reads or bundles the modules, and checks them against the rules that do not depend on a version.
+   * @internal
+   */
   _load(construct: IConstruct): LoadedArtifact {
-    const { directory, mainModule } = this.source;
-    return directory === undefined ? this.bundle() : readModules(construct, directory, mainModule!);
+    const { directory, mainModule, maxBytes } = this.source;
+    const artifact =
+      directory === undefined
+        ? (this.loaded ?? bundle(this.entry, this.source))
+        : readModules(construct, directory, mainModule!);
+    if (artifact.digest === this.loaded?.digest) return artifact;
+    checkSize(artifact, maxBytes);
+    checkImports(artifact);
+    if (directory !== undefined) inspectPrebuilt(artifact);
+    return (this.loaded = artifact);
   }
 
-  /** @internal */
+  /**
+   * The handlers of the code that `_load` last gave.
+   * @internal
+   */
   _handlers(): string[] {
-    return exportedHandlers(this.bundle());
+    return requireHandlers((this.source.directory === undefined ? inspectBundled : inspectPrebuilt)(this.loaded!));
   }
 
-  private bundle(): LoadedArtifact {
-    return (this.bundled ??= bundle(this.entry, this.source));
+  /**
+   * What to send of the code that `_load` gave, for versions that declare these handlers, and the handlers that it then
+   * exports. Those are unknown for ready-made modules that do not load at synth.
+   * @internal
+   */
+  _finish(loaded: LoadedArtifact, declared?: string[]): { artifact: LoadedArtifact; handlers?: string[] } {
+    if (this.source.directory !== undefined) {
+      const inspection = inspectPrebuilt(loaded);
+      return { artifact: loaded, handlers: inspection.failure === undefined ? inspection.handlers : undefined };
+    }
+    const handlers = declared ?? this._handlers();
+    const artifact = withHandlers(loaded, handlers);
+    checkSize(artifact, this.source.maxBytes);
+    return { artifact, handlers };
   }
 }

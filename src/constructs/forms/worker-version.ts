@@ -1,3 +1,4 @@
+import { TerraformResourceLifecycle, Token } from "cdktf";
 import { Construct } from "constructs";
 import { at, refuseSnakeCase } from "../core/errors";
 import { ITakoformReference, referenceByName } from "../core/reference";
@@ -15,7 +16,7 @@ import {
 import { IModuleWorker } from "./module-worker";
 import { IStaticAssetBundle } from "./static-asset-bundle";
 import { AssetRouting, EnvironmentOptions, Handler, NotFoundHandling } from "./version-options";
-import { IWorkerBundle } from "./worker-bundle";
+import { IWorkerBundle, WorkerBundle } from "./worker-bundle";
 
 /** A construct of the Form WorkerVersion, or one known by name. */
 export interface IWorkerVersion extends ITakoformReference {
@@ -39,7 +40,7 @@ export interface WorkerVersionProps extends RevisionProps, EnvironmentOptions {
    */
   readonly bundle?: IWorkerBundle;
 
-  /** The handlers that the code exports. */
+  /** The handlers that the code exports. `Code.fromEntry` exports these and no others. */
   readonly handlers: Handler[];
 
   /**
@@ -104,6 +105,8 @@ export class WorkerVersion extends TakoformResource implements IWorkerVersion {
     return referenceByName<IWorkerVersion>(scope, id, "WorkerVersion", name, "versionName");
   }
 
+  private readonly props: WorkerVersionProps;
+
   constructor(scope: Construct, id: string, props: WorkerVersionProps) {
     const { assets, secrets = [] } = props;
     const filled = {
@@ -124,9 +127,44 @@ export class WorkerVersion extends TakoformResource implements IWorkerVersion {
     };
     super(scope, id, "WorkerVersion", filled);
     at(this, () => refuseSnakeCase("secrets", secrets, "Secret"));
+    this.props = props;
+    this.node.addValidation({
+      validate: () =>
+        this.compareHandlers().missing.map(
+          (name) =>
+            `This version declares ${name}, which its code does not export. Export it, or remove it from handlers.`,
+        ),
+    });
   }
 
   get versionName(): string {
     return this.name;
+  }
+
+  get terraformMetaArguments(): Record<string, unknown> {
+    const inherited = super.terraformMetaArguments;
+    const { undeclared } = this.compareHandlers();
+    if (undeclared.length === 0) return inherited;
+    // Only v2 forbids an undeclared handler, and only the plan knows the lane. A Form has a URL on v2 alone.
+    const notOnV2 = {
+      condition: "${self.form_url == null}",
+      errorMessage:
+        `The code exports ${undeclared.join(", ")}, which this version does not declare, and lane v2 forbids that. ` +
+        "Add it to handlers, or give this version a WorkerBundle of its own that does not export it.",
+    };
+    const lifecycle = inherited.lifecycle as TerraformResourceLifecycle;
+    return { ...inherited, lifecycle: { ...lifecycle, postcondition: [notOnV2, ...lifecycle.postcondition!] } };
+  }
+
+  /** How the declared handlers differ from those of the code, where synth can know both. */
+  private compareHandlers(): { missing: string[]; undeclared: string[] } {
+    const { bundle } = this.props;
+    const declared: string[] = this.props.handlers;
+    const exported = bundle instanceof WorkerBundle ? bundle._finish() : undefined;
+    if (!exported || [declared, ...declared].some(Token.isUnresolved)) return { missing: [], undeclared: [] };
+    return {
+      missing: declared.filter((name) => !exported.includes(name)),
+      undeclared: exported.filter((name) => !declared.includes(name)),
+    };
   }
 }
