@@ -73,6 +73,7 @@ const project = new cdk.JsiiProject({
     "fast-check@^4",
     "ajv@^8",
     "playwright-core",
+    "hono@^4",
     "eslint@^9",
     "@eslint/js@^9",
     "typescript-eslint@^8",

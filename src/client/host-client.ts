@@ -68,6 +68,13 @@ export class HostClient {
     return served.find(({ wire }) => wire !== "v2" || this.settings.store) ?? served[0];
   }
 
+  /** A call for a delete that can be left to a later deploy: it gives up if the Host is still draining the resource. */
+  withoutDrain({ identity: { lane, form } }: Address, call: Call): Call {
+    if (lane.wire !== "v2" || !form.fields.handlers) return call;
+    const signal = AbortSignal.any([call.signal, AbortSignal.timeout(this.timing.drainGrace)]);
+    return { ...call, signal, skipDrain: true };
+  }
+
   /** Polls until an Operation ends. If that is cut short, the Operation is returned as still pending, with the cause. */
   async wait(address: Address, start: Progress, call: Call): Promise<Progress & { cause?: unknown }> {
     let progress = start;

@@ -12,6 +12,8 @@ export interface Timing {
   readonly patience: number;
   /** How long a fault may last while the Host has not answered at all yet. */
   readonly firstContact: number;
+  /** How long a deploy waits for the delete of a replaced v2 version. A delete that takes longer is waiting for a drain. */
+  readonly drainGrace: number;
 }
 
 export const TIMING: Timing = {
@@ -20,6 +22,7 @@ export const TIMING: Timing = {
   longestPause: 5000,
   patience: 120_000,
   firstContact: 3000,
+  drainGrace: 3000,
 };
 
 /** Exponential backoff with full jitter. */

@@ -30,7 +30,8 @@ describe.each([
   { lane: "v1beta1", operations: true },
   { lane: "v2", operations: false },
   { lane: "v2", operations: true },
-])("on $lane, with Operations: $operations", (setting) => {
+  { lane: "v2", operations: true, likeTakoserver: true },
+])("on $lane, with Operations: $operations, like takoserver: $likeTakoserver", (setting) => {
   let world;
   beforeAll(async () => (world = await World.start(setting)));
   afterAll(() => world.close());

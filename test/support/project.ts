@@ -104,7 +104,7 @@ export class Project {
   install(app = "node main.js") {
     mkdirSync(this.path("node_modules"), { recursive: true });
     symlinkSync(ROOT, this.path("node_modules", "cdktf-takoform"));
-    for (const name of ["cdktf", "constructs", "@cdktf", "@types", "tsx", ".bin"])
+    for (const name of ["cdktf", "constructs", "@cdktf", "@types", "tsx", "hono", ".bin"])
       symlinkSync(join(ROOT, "node_modules", name), this.path("node_modules", name));
     return app
       ? this.write({ "cdktf.json": JSON.stringify({ language: "typescript", app, sendCrashReports: "false" }) })

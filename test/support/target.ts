@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ProxyAgent, request } from "undici";
 import { LANES } from "../../src/forms/lanes";
-import { startHost } from "../../src/host";
+import { LIKE_TAKOSERVER, startHost } from "../../src/host";
 
 const {
   TAKOFORM_TEST_ENDPOINT: endpoint,
@@ -15,8 +15,11 @@ const {
 /** Whether the end-to-end tests run against another Host than the local one. It need serve no traffic. */
 export const EXTERNAL = Boolean(endpoint);
 
+/** Whether the local Host of the end-to-end tests has takoserver's slow behaviours. */
+export const SLOW = Boolean(process.env.TAKOFORM_TEST_LIKE_TAKOSERVER);
+
 /** The lanes that the end-to-end tests run on. */
-export const TARGET_LANES = EXTERNAL ? [lane] : LANES.map(({ name }) => name);
+export const TARGET_LANES = EXTERNAL ? [lane] : SLOW ? ["v2"] : LANES.map(({ name }) => name);
 
 /** Text for names that must be unique on a Host that outlives the test. */
 export function unique() {
@@ -25,7 +28,7 @@ export function unique() {
 
 /** The Host of the end-to-end tests: the local one, running real Workers, unless the environment names another. */
 export async function startTarget(only) {
-  if (!EXTERNAL) return startLocalHost({ lanes: only && [only] });
+  if (!EXTERNAL) return startLocalHost({ lanes: only && [only], ...(SLOW && LIKE_TAKOSERVER) });
   return {
     env: { TAKOFORM_ENDPOINT: endpoint, TAKOFORM_TOKEN: token, TAKOFORM_SPACE: unique() },
     close: async () => {},
@@ -33,8 +36,8 @@ export async function startTarget(only) {
 }
 
 /** A local Host that runs real Workers. Closing it removes its data, unless the caller gave it the folder. */
-export async function startLocalHost({ lanes, dataDir } = {}) {
-  const options = { port: 0, dataDir: dataDir ?? mkdtempSync(join(tmpdir(), "takoform-target-")), lanes };
+export async function startLocalHost({ dataDir, ...settings } = {}) {
+  const options = { port: 0, dataDir: dataDir ?? mkdtempSync(join(tmpdir(), "takoform-target-")), ...settings };
   let host = await startHost(options);
   const dispatcher = new ProxyAgent({ uri: host.endpoint, requestTls: { ca: readFileSync(host.caFile) } });
   return {

@@ -1,7 +1,7 @@
 import { HostClient } from "../../client/host-client";
 import { Call, Resource } from "../../client/types";
 import { formOf } from "../../forms/catalog";
-import { IDENTITIES } from "../../forms/identity";
+import { identitiesOf } from "../../forms/identity";
 import { formatImportId } from "../../forms/import-id";
 import { Form, Spec } from "../../forms/types";
 import { nameProblem, refuseAny, spaceProblem } from "../../forms/validate";
@@ -35,11 +35,11 @@ export async function run(kind: string, name: string, flags: HostFlags & { json?
 async function search(client: HostClient, form: Form, space: string, name: string, call: Call): Promise<Resource[]> {
   const lanes = await client.servedLanes();
   const possible = lanes.filter((lane) => lane.names.pattern.test(name) && lane.spaces.pattern.test(space));
-  const identities = IDENTITIES.filter((identity) => identity.form === form && possible.includes(identity.lane));
-  const found = identities.map(async (identity) => {
-    const wire = client.wire(identity.lane);
-    const supported = (await wire.lacks(identity, {})).length === 0;
-    return supported ? wire.read({ identity, space, name }, call) : undefined;
+  const found = possible.map(async (lane) => {
+    const identities = identitiesOf(form, lane);
+    const lacking = await Promise.all(identities.map((identity) => client.wire(lane).lacks(identity, {})));
+    const identity = identities.find((_, index) => lacking[index].length === 0);
+    return identity && client.wire(lane).read({ identity, space, name }, call);
   });
   return (await Promise.all(found)).filter((resource) => resource !== undefined);
 }

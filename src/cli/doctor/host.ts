@@ -3,7 +3,8 @@ import { HostClient } from "../../client/host-client";
 import { HostSettings, storeCredentials } from "../../client/settings";
 import { Call } from "../../client/types";
 import { FORMS } from "../../forms/catalog";
-import { defaultIdentity } from "../../forms/identity";
+import { identitiesOf } from "../../forms/identity";
+import { LANES } from "../../forms/lanes";
 import { Identity, Lane } from "../../forms/types";
 import { refuseAny, spaceProblem } from "../../forms/validate";
 import { ask, connectToProject, HostFlags } from "../project/connect";
@@ -25,12 +26,12 @@ async function runChecks(client: HostClient, call: Call): Promise<Check[]> {
   let supported: Identity[];
   try {
     lanes = await client.servedLanes(LANES);
-    supported = await supportedForms(client, laneInUse(settings, lanes));
+    supported = await supportedForms(client, await laneInUse(client, lanes));
   } catch (error) {
     if (isRefusal(error, "denied")) return [endpoint, failure("token", error)];
     throw error;
   }
-  const lane = laneInUse(settings, lanes);
+  const lane = await laneInUse(client, lanes);
   return Promise.all([
     endpoint,
     check("token", () => checkToken(client, supported, call)),
@@ -41,12 +42,14 @@ async function runChecks(client: HostClient, call: Call): Promise<Check[]> {
   ]);
 }
 
-function laneInUse({ lane }: HostSettings, served: Lane[]): Lane {
-  return lane && served.includes(lane) ? lane : served[0];
+/** The lane of a new stack. If the Host lacks the pinned one, the other checks go on with one that it serves. */
+async function laneInUse(client: HostClient, served: Lane[]): Promise<Lane> {
+  const { lane } = client.settings;
+  return lane && !served.includes(lane) ? served[0] : client.newestLane();
 }
 
 async function supportedForms(client: HostClient, lane: Lane): Promise<Identity[]> {
-  const identities = FORMS.flatMap((form) => defaultIdentity(form, lane) ?? []);
+  const identities = FORMS.flatMap((form) => identitiesOf(form, lane));
   const lacking = await Promise.all(identities.map((identity) => client.wire(lane).lacks(identity, {})));
   return identities.filter((_, index) => lacking[index].length === 0);
 }
@@ -69,13 +72,13 @@ function checkSpace({ space }: HostSettings, lane: Lane): Finding {
 
 function checkLanes(served: Lane[], wanted: Lane): Finding {
   const names = served.map(({ name }) => name).join(", ");
-  if (served.includes(wanted)) return ok(`${names}; new resources take ${wanted.name}`);
+  if (served.includes(wanted)) return ok(`${names}; a new stack takes ${wanted.name}`);
   return failed(`The Host does not serve ${wanted.name}. Set hostApi or TAKOFORM_HOST_API to one of ${names}.`);
 }
 
 function checkForms(supported: Identity[], lane: Lane): Finding {
   const lacking = Object.keys(lane.forms).filter((kind) => !supported.some(({ form }) => form.kind === kind));
-  if (lacking.length === 0) return ok(`All ${supported.length} Forms of ${lane.name}`);
+  if (lacking.length === 0) return ok(`All ${Object.keys(lane.forms).length} Forms of ${lane.name}`);
   const verdict = supported.length > 0 ? warning : failed;
   return verdict(`On ${lane.name} the Host lacks ${lacking.join(", ")}. A stack that uses one cannot deploy there.`);
 }

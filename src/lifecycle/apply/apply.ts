@@ -141,7 +141,8 @@ function mutate<T>(needs: DeleteNeeds, state: State, timeout: Timeout, task: (ca
     const call = { signal, secrets: () => secretsOf(needs, state) };
     const result = await task(call);
     // A leftover that is still in use stays in the journal, so a later step deletes it or the next plan reports it.
-    for (const entry of needs.journal.superseded) await deleteLeftovers(needs, [entry], call).catch(() => undefined);
+    for (const entry of needs.journal.superseded)
+      await deleteLeftovers(needs, [entry], needs.client.withoutDrain(entry, call)).catch(() => undefined);
     return result;
   });
 }

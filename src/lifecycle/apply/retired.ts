@@ -16,9 +16,6 @@ import { DeleteNeeds, deleteResource } from "./delete";
 import { outcomeOf } from "./operations";
 import { withTimeout } from "./timeouts";
 
-/** How long a deploy waits for the delete of a replaced v2 version. A delete that takes longer is waiting for a drain. */
-const DRAIN_GRACE_MS = 3000;
-
 /** A retired revision, with the Form and state of the resource that lists it. */
 export interface RetiredRevision extends Pick<KnownResource, "form" | "state"> {
   readonly retired: Retired;
@@ -135,12 +132,11 @@ async function deleteIfFree(
 ): Promise<boolean> {
   if (retired.deleting) return false;
   const fence = { ...addressOf(form, state), ...retired };
-  const mayDrain = fence.identity.lane.wire === "v2" && !form.artifact;
-  const signal = mayDrain ? AbortSignal.any([stopped, AbortSignal.timeout(DRAIN_GRACE_MS)]) : stopped;
-  return deleteResource(needs, fence, {}, { signal, skipDrain: true }).then(
+  const call = needs.client.withoutDrain(fence, { signal: stopped });
+  return deleteResource(needs, fence, {}, call).then(
     () => true,
     (error: unknown) => {
-      if (isRefusal(error, "in-use", "stale") || (signal.aborted && !stopped.aborted)) return false;
+      if (isRefusal(error, "in-use", "stale") || (call.signal.aborted && !stopped.aborted)) return false;
       throw error;
     },
   );

@@ -41,7 +41,9 @@ async function identityToTry(needs: LaneNeeds, form: Form, id: string): Promise<
   if (form.opaque && declaration) return opaqueIdentity(declaration.config.form_url as string);
   const identity = !form.opaque && defaultIdentity(form, await stackLane(needs, declaration));
   if (identity) return identity;
-  throw new Error(`This id does not say which exact ${form.kind} it is. Use the one that "takoform inspect" prints.`);
+  throw new Error(
+    `This id does not say which exact ${form.kind} it is. Build the id with ImportId, or give it as JSON.`,
+  );
 }
 
 /** The settings that no Host holds are taken from the construct, so that matching props leave the plan empty. */

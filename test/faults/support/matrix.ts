@@ -15,7 +15,7 @@ const MOST_MISSED = 0.1;
 
 /** Declares the tests of one quarter of the matrix, and prints how many cases passed. */
 export function describeMatrix(setting) {
-  const title = `${setting.lane} with ${setting.operations ? "Operations" : "direct answers"}`;
+  const title = `${setting.lane} with ${setting.operations ? "Operations" : "direct answers"}${setting.likeTakoserver ? ", like takoserver" : ""}`;
   let world;
   const tally = { passed: 0, excepted: 0, missed: 0 };
   let requests = 0;

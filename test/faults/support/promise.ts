@@ -48,11 +48,15 @@ export async function checkPromise(world, edition, expected, { strays } = {}) {
   const { host, terraform, other } = world;
   await world.finishOperations();
   checkOthersUntouched(world);
-  // The other writer's resources may hold on to retired revisions. A deploy after they are gone must delete those.
+  // A drain, or the other writer's resources, may hold on to retired revisions. The deploy after that must delete them.
   const retired = terraform.state.flatMap(({ attributes }) => attributes.retired ?? []).map(({ uid }) => uid);
-  if (other.owned.length > 0 && host.contents().some(({ uid }) => retired.includes(uid))) {
+  if ((other.owned.length > 0 || world.drains) && host.contents().some(({ uid }) => retired.includes(uid))) {
+    const { diagnostics } = terraform;
     await other.leave();
+    await host.endDrains();
+    await world.finishOperations();
     await recover(world, edition);
+    terraform.diagnostics.push(...diagnostics);
   }
   const recorded = terraform.state.map(({ attributes }) => attributes.uid);
   const ours = host.contents().filter(({ uid }) => !other.owned.some((each) => each.uid === uid));

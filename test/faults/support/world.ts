@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { LIKE_TAKOSERVER } from "../../../src/host";
 import { startTestHost } from "../../support/host";
 import { Project } from "../../support/project";
 import { startProxy, throughProxy } from "../../support/proxy";
@@ -11,7 +12,14 @@ import { synthesise } from "./stack";
 import { Terraform } from "./terraform";
 
 /** Pauses are short, and limits are long enough that only an injected fault meets them. */
-export const QUICK = { attempt: 20_000, firstPause: 2, longestPause: 8, patience: 20_000, firstContact: 20_000 };
+export const QUICK = {
+  attempt: 20_000,
+  firstPause: 2,
+  longestPause: 8,
+  patience: 20_000,
+  firstContact: 20_000,
+  drainGrace: 20_000,
+};
 
 /** A Host behind a proxy, a user who deploys to it, and another writer. `reset` starts a case. */
 export class World {
@@ -23,10 +31,15 @@ export class World {
   #root = mkdtempSync(join(tmpdir(), "takoform-faults-"));
   #cases = 0;
 
-  /** With `operations`, the Host answers each mutation with an Operation that is still running. */
-  static async start({ lane, operations }) {
-    const host = await startTestHost({ lanes: [lane] });
+  /** With `operations`, the Host answers each mutation with an Operation that is still running. `likeTakoserver` adds a drain and its other ways. */
+  static async start({ lane, operations, likeTakoserver }) {
+    const host = await startTestHost({
+      lanes: [lane],
+      ...(likeTakoserver && { ...LIKE_TAKOSERVER, operationDelayMs: 0 }),
+    });
     const world = Object.assign(new World(), { lane, host, proxy: await startProxy(host.endpoint) });
+    world.drains = likeTakoserver;
+    world.timing = likeTakoserver ? { ...QUICK, drainGrace: 60 } : QUICK;
     world.operationDelayMs = operations ? 1 : 0;
     world.#snapshots.set(undefined, world.#snapshot(host.dataDir));
     return world;
@@ -60,7 +73,7 @@ export class World {
     Object.assign(this.host.runtime, { ledgers: new Map(ledgers), erased: [] });
     this.terraform = new Terraform(this.folder, {
       environment: throughProxy(this.host, this.proxy, this.lane),
-      timing: QUICK,
+      timing: this.timing,
     });
     this.terraform.state = state;
     copy(journal, this.terraform.dataFolder);
@@ -100,9 +113,9 @@ export class World {
       this.#exchanges.push(handled);
       return handled;
     };
-    this.terraform.options.timing = { ...QUICK, ...timing };
+    this.terraform.options.timing = { ...this.timing, ...timing };
     const succeeded = await this.terraform.deploy(this.stack(edition), between);
-    this.terraform.options.timing = QUICK;
+    this.terraform.options.timing = this.timing;
     this.proxy.intercept = (exchange) => exchange.forward();
     this.proxy.hangUp();
     await Promise.allSettled(this.#exchanges.splice(0));
