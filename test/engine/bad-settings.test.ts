@@ -93,7 +93,7 @@ describe("what the lane or the Host lacks fails at plan time, by name", () => {
   ])("%s", async (_, hostOptions, version, extra, message) => {
     const { host, project } = await scenario(hostOptions);
     project.synth((stack) => {
-      const made = coreForms(stack, project, { Version: { handlers: ["fetch", "scheduled"], ...version } });
+      const made = coreForms(stack, project, { Version: version });
       extra?.(stack, made);
     });
 
