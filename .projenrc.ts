@@ -74,6 +74,7 @@ const project = new cdk.JsiiProject({
     "ajv@^8",
     "playwright-core",
     "hono@^4",
+    "acorn@^8",
     "eslint@^9",
     "@eslint/js@^9",
     "typescript-eslint@^8",

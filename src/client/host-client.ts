@@ -71,8 +71,10 @@ export class HostClient {
   /** A call for a delete that can be left to a later deploy: it gives up if the Host is still draining the resource. */
   withoutDrain({ identity: { lane, form } }: Address, call: Call): Call {
     if (lane.wire !== "v2" || !form.fields.handlers) return call;
-    const signal = AbortSignal.any([call.signal, AbortSignal.timeout(this.timing.drainGrace)]);
-    return { ...call, signal, skipDrain: true };
+    // Node 20 may collect an AbortSignal.timeout that only AbortSignal.any refers to, and then it never fires.
+    const grace = new AbortController();
+    setTimeout(() => grace.abort(), this.timing.drainGrace).unref();
+    return { ...call, signal: AbortSignal.any([call.signal, grace.signal]), skipDrain: true };
   }
 
   /** Polls until an Operation ends. If that is cut short, the Operation is returned as still pending, with the cause. */

@@ -95,8 +95,10 @@ describe("a folder", () => {
     const awkward = [".well-known/security.txt", "my photo.png", "東京.txt"];
     project.write(inFolder("public", "fine.txt", ...awkward));
 
-    expect(assets).toThrow(/security\.txt[^]*my photo\.png[^]*東京\.txt[^]*set hostApi to v2/);
-    expect(assets({ provider: { hostApi: "v2" } }).paths).toEqual(expect.arrayContaining(awkward));
+    expect(() => assets({ provider: { hostApi: "v1beta1" } })).toThrow(
+      /security\.txt[^]*my photo\.png[^]*東京\.txt[^]*set hostApi to v2/,
+    );
+    expect(assets().paths).toEqual(expect.arrayContaining(awkward));
   });
 
   test("is refused past a lane's limits", () => {

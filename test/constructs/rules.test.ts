@@ -23,7 +23,7 @@ test.each([
   [
     "an invalid name",
     core({ Worker: { name: "my worker" } }),
-    '[test/Worker] name is "my worker". It must be a lower-case letter',
+    '[test/Worker] name is "my worker". It must be an ASCII letter or digit',
   ],
   ["an invalid space", core({ Worker: { space: "a/b" } }), '[test/Worker] space is "a/b"'],
   ["a bad timeout", core({ Live: { updateTimeout: "20" } }), '[test/Live] updateTimeout is "20"'],
@@ -107,7 +107,7 @@ test.each([
   [
     "an endpoint without a deployment",
     also((stack) => stack.node.tryRemoveChild("Live")),
-    /\[test\/Endpoint\] needs a deployment of test\/Worker/,
+    /\[test\/Endpoint\] This resource needs a deployment of test\/Worker/,
   ],
   [
     "two resources of one name",

@@ -46,7 +46,8 @@ describe("what only v2 carries passes synth, and is refused by the plan for anot
     ["a Worker that binds itself", selfBinding, /service bindings lead back to its own worker/],
   ])("%s", async (_, build, message) => {
     const [current, old] = [await scenario({ lanes: ALL }), await scenario({ lanes: ["v1beta1"] })];
-    await current.project.deploy(build(current.project));
+    current.project.synth(build(current.project));
+    await succeeds(current.project.tf("plan"));
 
     old.project.synth(build(old.project));
     expect(await failure(old.project.apply())).toMatch(message);

@@ -1,12 +1,14 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
-import { serialize } from "node:v8";
+import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { LoadedArtifact } from "../../staging/artifacts";
 import { Inspection, LOADS_WITHIN } from "./sandbox";
 
 /** The path goes through the package's root, so that it also works from src/. */
-const PROGRAM = join(__dirname, "../../../lib/constructs/files/inspect-modules.js");
+const PROGRAM = join(__dirname, "../../../lib/constructs/files/inspection-thread.js");
 const BY_DIGEST = new Map<string, Inspection>();
+
+/** One thread serves all bundles, since starting it takes far longer than loading a small one. */
+let thread: ReturnType<typeof startThread> | undefined;
 
 /** Loads ready-made modules to see their default export. Throws if they load and no Host would take that export. */
 export function inspectPrebuilt(artifact: LoadedArtifact): Inspection {
@@ -20,11 +22,26 @@ export function inspectPrebuilt(artifact: LoadedArtifact): Inspection {
 }
 
 function load(artifact: LoadedArtifact): Inspection {
-  const { stdout } = spawnSync(process.execPath, ["--experimental-vm-modules", PROGRAM], {
-    input: serialize(artifact),
-    env: { ...process.env, NODE_OPTIONS: "" },
-    encoding: "utf8",
-    timeout: LOADS_WITHIN,
+  const { worker, port, answered } = (thread ??= startThread());
+  const before = Atomics.load(answered, 0);
+  port.postMessage(artifact);
+  Atomics.wait(answered, 0, before, LOADS_WITHIN);
+  const answer = receiveMessageOnPort(port);
+  if (answer) return answer.message as Inspection;
+  void worker.terminate();
+  thread = undefined;
+  return { failure: "it does not finish loading" };
+}
+
+function startThread() {
+  const { port1: port, port2 } = new MessageChannel();
+  const answered = new Int32Array(new SharedArrayBuffer(4));
+  const worker = new Worker(PROGRAM, {
+    workerData: { port: port2, answered },
+    transferList: [port2],
+    execArgv: ["--experimental-vm-modules", "--no-warnings"],
+    env: {},
   });
-  return stdout ? (JSON.parse(stdout) as Inspection) : { failure: "it does not finish loading" };
+  worker.unref();
+  return { worker, port, answered };
 }

@@ -128,15 +128,15 @@ export async function deleteRetiredUsers(
 async function deleteIfFree(
   needs: DeleteNeeds,
   { form, state, retired }: RetiredRevision,
-  stopped: AbortSignal,
+  signal: AbortSignal,
 ): Promise<boolean> {
   if (retired.deleting) return false;
   const fence = { ...addressOf(form, state), ...retired };
-  const call = needs.client.withoutDrain(fence, { signal: stopped });
+  const call = needs.client.withoutDrain(fence, { signal });
   return deleteResource(needs, fence, {}, call).then(
     () => true,
     (error: unknown) => {
-      if (isRefusal(error, "in-use", "stale") || (call.signal.aborted && !stopped.aborted)) return false;
+      if (isRefusal(error, "in-use", "stale") || (call.signal.aborted && !needs.client.signal.aborted)) return false;
       throw error;
     },
   );
