@@ -10,7 +10,7 @@ new TakoformProvider(stack, "takoform");
 const worker = ModuleWorker.fromName(stack, "Worker", "hello");
 const endpoint = new WorkerEndpoint(stack, "Endpoint", { worker });
 // "takoform inspect WorkerEndpoint hello-endpoint" prints the id for whichever lane it is on.
-endpoint.importFrom(ImportId.onLane(HostApi.V1BETA1, "WorkerEndpoint", { name: "hello-endpoint" }));
+endpoint.importFrom(ImportId.onLane(HostApi.V2, "WorkerEndpoint", { name: "hello-endpoint" }));
 
 new TerraformOutput(stack, "url", { value: endpoint.url });
 app.synth();

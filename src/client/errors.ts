@@ -4,7 +4,7 @@ import { Resource } from "./types";
 
 /** What a refusal means, under one name for every lane. */
 export type Refusal =
-  "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "unsure" | "other";
+  "absent" | "taken" | "stale" | "in-use" | "invalid" | "unsupported" | "denied" | "replay-conflict" | "other";
 
 const CHECK_SPACE =
   "Check the space, in TAKOFORM_SPACE or on TakoformProvider: on takoserver it is the organization's id. " +
@@ -35,7 +35,7 @@ const CODES: Record<string, readonly [Refusal, string]> = {
   artifact_invalid: ["other", "Correct the files as the Host says, and deploy again."],
   migration_required: ["other", "Restore the applied migrations as they were, and put the change in a new file."],
   offering_changed: ["other", "The Offering's terms changed. Review a new plan, then deploy again."],
-  idempotency_conflict: ["unsure", "If a secret changed since the first attempt, restore it for one deploy."],
+  idempotency_conflict: ["replay-conflict", "If a secret changed since the first attempt, restore it for one deploy."],
   rate_limited: ["other", "Deploy again later, or with a lower --parallelism."],
 };
 
@@ -105,7 +105,7 @@ export function pendingProblem(operation: string, { code, message }: HostErrorFa
 
 /** Whether the Host's answer shows that neither this request, nor an earlier send of it, made anything. */
 export function isFinalRefusal(error: unknown): error is HostError {
-  if (!(error instanceof HostError) || isRefusal(error, "denied", "unsure")) return false;
+  if (!(error instanceof HostError) || isRefusal(error, "denied", "replay-conflict")) return false;
   const { retryable, status = 0 } = (error as HostError).facts;
   return !retryable && status < 500;
 }
@@ -142,7 +142,7 @@ export class ProtocolError extends Error {
 }
 
 /** The name that state records now belongs to another resource. */
-export class IncarnationError extends Error {
+export class UidMismatchError extends Error {
   constructor(
     readonly recordedUid: string,
     readonly found: Resource,

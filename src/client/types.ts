@@ -32,6 +32,7 @@ export interface Condition {
 /** A resource as a Host reports it, in one shape for every lane. */
 export interface Resource extends Fence {
   readonly spec: Spec;
+  /** The Host's counter of all changes to the resource. It has nothing to do with the Forms whose role is "revision". */
   readonly revision?: string;
   readonly conditions: readonly Condition[];
   readonly ready: boolean;
@@ -49,7 +50,10 @@ export interface Resource extends Fence {
   readonly pendingOperation?: string;
 }
 
-/** Where a mutation stands. A finished delete has no resource. */
+/**
+ * Where a mutation stands. A finished delete has no resource. "expired" means that the Host has forgotten the Operation,
+ * or may have forgotten the idempotency key, so nothing tells what became of the request.
+ */
 export type Progress =
   | { readonly state: "done"; readonly resource?: Resource }
   | {
@@ -85,7 +89,7 @@ export interface Call {
 export interface Wire {
   /** Why the Host does not serve the lane, or nothing if it does. */
   refusal(): Promise<string | undefined>;
-  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. `name` is given for a create. */
+  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. A planned create gives its `name` too, which only a `WireWrapper` uses. */
   lacks(identity: Identity, spec: Spec, space?: string, name?: string): Promise<string[]>;
   artifactLimits(identity: Identity): Promise<ArtifactLimits>;
   /** The Offering that a create would take, on a Host that has them. */

@@ -49,7 +49,8 @@ export function spaceProblem(label: string, space: unknown, lane?: Lane): Proble
 
 function laneProblem(label: string, value: unknown, lane: Lane | undefined, pick: (lane: Lane) => Grammar): Problem {
   const problems = (lane ? [lane] : LANES).map((each) => grammarProblem(label, value, pick(each)));
-  return problems.every(Boolean) ? problems[0] : undefined;
+  // The oldest lane's rule is the one to state, since a name that follows it suits every lane.
+  return problems.every(Boolean) ? problems.at(-1) : undefined;
 }
 
 function definedOnly(problems: readonly Problem[]): string[] {

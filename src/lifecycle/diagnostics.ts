@@ -1,4 +1,4 @@
-import { IncarnationError, isRefusal } from "../client/errors";
+import { UidMismatchError, isRefusal } from "../client/errors";
 import { Resource } from "../client/types";
 import { formatImportId } from "../forms/import-id";
 import { Form } from "../forms/types";
@@ -41,7 +41,7 @@ export function importLine(resource: Resource): string {
 /** The cause of a failure, and its repair. */
 export function explain(error: unknown, form?: Form): string {
   if (!(error instanceof Error)) return String(error);
-  if (error instanceof IncarnationError) {
+  if (error instanceof UidMismatchError) {
     return (
       `${error.message} It was left alone, and state is kept. There are three repairs:\n` +
       `- Import the new one: remove this resource from state with "terraform state rm", then use ${importLine(error.found)}.\n` +

@@ -6,12 +6,12 @@ import { unsentSecrets } from "./plan/host-support";
 import { importResource } from "./plan/import";
 import { planDelete, planWrite } from "./plan/plan";
 import { refresh } from "./plan/refresh";
-import { withHost } from "./plan/target";
+import { withHost } from "./plan/recorded-settings";
 import { validateConfig } from "./plan/validate";
 import { Entry, readEntries } from "./recovery/journal";
 import { describeUndeclared, labelOf } from "./recovery/leftovers";
 import { openSession, ProviderOptions, Session, Surroundings } from "./session";
-import { upgradeState, withPredecessor } from "./state";
+import { upgradeState, carryRetired } from "./state";
 import { holdsUnknown, State } from "./values";
 
 export interface Result {
@@ -85,7 +85,7 @@ export class Lifecycle {
       }
       const { planned, replace, finish } = await planWrite(this.session, form, prior, config, replaced);
       const state = await finish().catch(this.unlessReported(planned));
-      this.session.known.record(form, prior ? withPredecessor(prior, state) : state, prior);
+      this.session.known.record(form, prior ? carryRetired(prior, state) : state, prior);
       const warning = state.name === prior?.name ? undefined : unsentSecrets(form, state);
       return { state, replace, diagnostics: this.warn(`${label(form, config)} gets no secret values`, warning) };
     });

@@ -62,8 +62,8 @@ export function retiredOf({ retired }: State): Retired[] {
   return Array.isArray(retired) ? (retired as Retired[]) : [];
 }
 
-/** A revision's plan, with the retired revisions that it will have: those that it had and, if it is renewed, itself. */
-export function withPredecessor(prior: State, planned: State): State {
+/** A revision's plan, with the retired revisions that it will have: those that it had and, if it gets a successor, itself. */
+export function carryRetired(prior: State, planned: State): State {
   const { name, uid, generation } = prior;
   // A create that has not been seen to finish is at its first generation.
   const retiring =

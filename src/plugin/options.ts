@@ -6,7 +6,7 @@ import { State, text } from "../lifecycle/values";
 import { savedToken } from "../machine/tokens";
 
 /** What a provider block says. */
-export function settingsOf(config: State): ProviderOptions {
+export function optionsOf(config: State): ProviderOptions {
   const tokenId = text(config.token_id);
   const token = text(config.token) ?? (tokenId && savedToken(tokenId));
   return {

@@ -6,7 +6,7 @@ import { REPLACED_ATTRIBUTES } from "../lifecycle/plan/create";
 import { Prefetcher } from "../lifecycle/prefetch/prefetcher";
 import { holdsUnknown, pick, State } from "../lifecycle/values";
 import { withoutMarkup } from "./markup";
-import { settingsOf, surroundings } from "./options";
+import { optionsOf, surroundings } from "./options";
 import { providerSchemas } from "./schemas";
 import { decodeValue, encodeValue, Value } from "./values";
 
@@ -43,7 +43,7 @@ export function providerMethods(cache: CommandCache): Methods {
       const config = decodeValue(request.config)!;
       // A setting that is not known yet must not fall back to the environment, which may name another Host.
       if (holdsUnknown(config)) return {};
-      const settings = settingsOf(config);
+      const settings = optionsOf(config);
       if (process.env.TAKOFORM_PREFETCH !== "off") prefetcher = new Prefetcher(place, settings, cache.commandId);
       return reply(await lifecycle.configure({ ...settings, cache, wrapWire: prefetcher?.wrap }));
     },

@@ -75,7 +75,9 @@ describe("doctor", () => {
 
   test("passes a sound set-up", async () => {
     const { text } = await succeeds(project.takoform(["doctor"]));
-    expect(text).toMatch(/ok node .* ok engine Terraform .* ok token .* v1beta1, v1, v2, v1alpha3.* ok forms/);
+    expect(text).toMatch(
+      /ok node .* ok engine Terraform .* ok token .* v2, v1, v1beta1, v1alpha3; a new stack takes v2.* ok forms/,
+    );
   });
 
   test.each([

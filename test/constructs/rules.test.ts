@@ -23,7 +23,7 @@ test.each([
   [
     "an invalid name",
     core({ Worker: { name: "my worker" } }),
-    '[test/Worker] name is "my worker". It must be an ASCII letter or digit',
+    '[test/Worker] name is "my worker". It must be a lower-case letter',
   ],
   ["an invalid space", core({ Worker: { space: "a/b" } }), '[test/Worker] space is "a/b"'],
   ["a bad timeout", core({ Live: { updateTimeout: "20" } }), '[test/Live] updateTimeout is "20"'],

@@ -1,11 +1,12 @@
 import { renameSync } from "node:fs";
 import { FORMS } from "../../src/forms/catalog";
 import { laneOf } from "../../src/forms/lanes";
+import { LIKE_TAKOSERVER } from "../../src/host";
 import { everyForm, everyFormFiles } from "../support/every-form";
 import { succeeds } from "../support/programs";
 import { Project } from "../support/project";
 import { startProxy } from "../support/proxy";
-import { EXTERNAL, startTarget, TARGET_LANES, unique } from "../support/target";
+import { EXTERNAL, SLOW, startTarget, TARGET_LANES, unique } from "../support/target";
 
 describe.each(TARGET_LANES)("a stack of every Form on %s", (lane) => {
   const kinds = Object.keys(laneOf(lane).forms);
@@ -30,7 +31,8 @@ describe.each(TARGET_LANES)("a stack of every Form on %s", (lane) => {
     const state = project.state();
     expect(Object.keys(state).sort()).toEqual([...kinds, "DeadLetters"].sort());
     for (const kind of kinds) {
-      const [{ version, digest }] = laneOf(lane).forms[kind];
+      const offered = SLOW && LIKE_TAKOSERVER.formVersions[kind];
+      const { version, digest } = offered ? { version: offered[0] } : laneOf(lane).forms[kind].at(-1);
       expect(state[kind]).toMatchObject({
         uid: expect.any(String),
         generation: "1",

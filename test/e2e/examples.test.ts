@@ -4,7 +4,7 @@ import { chromium } from "playwright-core";
 import { ROOT, run, succeeds } from "../support/programs";
 import { Project } from "../support/project";
 import { onLocalHost } from "../support/skips";
-import { EXTERNAL, startTarget, withOwnPluginCache } from "../support/target";
+import { EXTERNAL, startTarget, TARGET_LANES, withOwnPluginCache } from "../support/target";
 
 let host;
 const projects = [];
@@ -116,6 +116,8 @@ test("examples/canary shares traffic, rolls back and promotes, with no copy of t
 
 test("examples/import takes over the endpoint of examples/hello, and deleting that leaves the worker", async () => {
   const [hello, importer] = [example("hello"), example("import")];
+  const lane = `HostApi.${TARGET_LANES[0].toUpperCase()}`;
+  importer.write({ "main.ts": importer.read("main.ts").replace("HostApi.V2", lane) });
   const { url } = await hello.cdktfDeploy();
   const inHello = (...args) =>
     succeeds(run("terraform", ["-chdir=cdktf.out/stacks/hello", ...args], { cwd: hello.dir, env: hello.env }));

@@ -102,7 +102,7 @@ describe("what the lane or the Host lacks fails at plan time, by name", () => {
   });
 });
 
-test("new resources take the first lane served, or the pinned one, and those in state stay on theirs", async () => {
+test("new resources take the newest lane served, or the pinned one, and those in state stay on theirs", async () => {
   const { host, project } = await scenario({ lanes: ["v1alpha3", "v2", "v1"] });
   const workers =
     (...names) =>
@@ -110,11 +110,11 @@ test("new resources take the first lane served, or the pinned one, and those in 
       names.forEach((name) => new ModuleWorker(stack, name, { name }));
   await project.deploy(workers("first"));
   await project.deploy(workers("first", "second"), { provider: { hostApi: "v1alpha3" } });
-  expect(host.contents().map(({ name, lane }) => `${name} ${lane}`)).toEqual(["first v1", "second v1alpha3"]);
+  expect(host.contents().map(({ name, lane }) => `${name} ${lane}`)).toEqual(["first v2", "second v1alpha3"]);
 
   const state = project.state();
   await host.restart({ lanes: ["v1alpha3"] });
-  expect(await failure(project.apply())).toContain("does not serve lane v1 ");
+  expect(await failure(project.apply())).toContain("does not serve lane v2 ");
   expect(project.state()).toEqual(state);
 
   await host.restart({ lanes: undefined });

@@ -71,3 +71,16 @@ test("a database re-created after the plan does not get that plan's migrations",
     expect.objectContaining({ detail: expect.stringContaining("now belongs to") }),
   );
 });
+
+test("a migration whose request never arrived is not sent once its file has been taken back", async () => {
+  await world.reset(FIRST);
+  const intercept = (exchange, { method, request }) => {
+    if (method !== "PUT" || !request.includes("/SQLiteMigrationApplication/")) return exchange.forward();
+    world.terraform.kill();
+    exchange.response.destroy();
+  };
+  await world.deploy({ ...FIRST, migrations: 2 }, { intercept });
+
+  expect(await world.deploy(FIRST)).toBe(true);
+  expect([...world.host.runtime.ledgers.values()].flat().map(({ path }) => path)).toEqual(["1.sql"]);
+});

@@ -20,6 +20,8 @@ const space = fc
   .filter((text) => FREE_SPACE.pattern.test(text));
 const worker = formOf("ModuleWorker");
 
+const WITH_REFS = IDENTITIES.filter(({ ref }) => ref);
+
 describe("import ids", () => {
   test("SPACE/NAME and JSON give back any space", () => {
     holds(space, name, (space, name) => {
@@ -35,7 +37,7 @@ describe("import ids", () => {
   });
 
   test("a FormRef with members left out is refused, with their names", () => {
-    const { ref } = IDENTITIES[0];
+    const { ref } = WITH_REFS[0];
     holds(fc.subarray(Object.keys(ref), { minLength: 1, maxLength: 3 }), (missing) => {
       const partial = Object.fromEntries(Object.entries(ref).filter(([member]) => !missing.includes(member)));
       expect(() => parseImportId(worker, JSON.stringify({ name: "a", ...partial }))).toThrow(
@@ -70,7 +72,7 @@ describe("import ids", () => {
     ["{“name”: “a”}", "not JSON"],
     ["a/b/c", "no slash"],
     ["e\u0301/a", "NFC"],
-    [JSON.stringify({ name: "a", ...IDENTITIES[1].ref }), "as a ModuleWorker"],
+    [JSON.stringify({ name: "a", ...WITH_REFS[1].ref }), "as a ModuleWorker"],
   ])("%s is refused", (id, message) => {
     expect(() => parseImportId(worker, id)).toThrow(message);
   });

@@ -56,6 +56,17 @@ test.each([50, 100])(
   },
 );
 
+test("after a promotion that was killed once it had moved the traffic, the previous version is the promoted one", async () => {
+  const shop = await open();
+  await succeeds(shop.deploy({ ...SECOND, canary: 50 }));
+  const unsaved = shop.project.read("test.tfstate");
+  await succeeds(shop.deploy(SECOND));
+  shop.project.write({ "test.tfstate": unsaved });
+
+  await succeeds(shop.deploy({ ...SECOND, code: 3, canary: 50 }));
+  expect(await shop.traffic()).toEqual(serving("2b", "3b"));
+});
+
 test("traffic is not split between versions whose assets have different paths, unless that is allowed", async () => {
   const shop = await open();
   const next = { ...SECOND, script: 2 };

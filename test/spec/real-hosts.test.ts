@@ -60,7 +60,7 @@ describe("on v2", () => {
   beforeEach(async () => (host = await startV2()));
 
   test("a list whose cursor expires starts again", async () => {
-    const list = `${BASE}/resources?space=default&name=jobs&form=${queue.identity.url}`;
+    const list = `${BASE}/resources?space=default&name=jobs`;
     host.on("GET", list, page([], "old"), page([resource(queue)]));
     host.on("GET", `${list}&cursor=old`, problem(409, "cursor_expired"));
 

@@ -90,7 +90,7 @@ describe("a Host with no optional capability", () => {
     const deletes = host.on("DELETE", `${BASE}/resources/r_1`, accepted("delete"));
     succeeds("delete");
     host.on("GET", `${BASE}/resources/r_1`, problem(410, "gone"));
-    host.on("GET", `${BASE}/resources?space=default&name=jobs&form=${QUEUE_FORM}`, page([]));
+    host.on("GET", `${BASE}/resources?space=default&name=jobs`, page([]));
 
     const end = await host.client.wait(fence, await host.wire.delete(fence, host.call), host.call);
 
@@ -150,7 +150,7 @@ describe("a Host with no optional capability", () => {
   });
 
   test("keeps the filters on the next page of a list", async () => {
-    const list = `${BASE}/resources?space=default&name=jobs&form=${QUEUE_FORM}`;
+    const list = `${BASE}/resources?space=default&name=jobs`;
     const pending = stored({ observedGeneration: 0, observedAt: null, phase: "pending", observed: {} });
     host.on("GET", list, page([], "after+r_0"));
     host.on("GET", `${list}&cursor=after%2Br_0`, page([pending]));

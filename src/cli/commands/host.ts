@@ -16,7 +16,7 @@ interface Flags extends BehaviourFlags {
 export async function run({ port, data, lane, json, ...behaviour }: Flags): Promise<void> {
   const stopped = stopSignal();
   const dataDir = data ?? localPath("host");
-  const host = await serve({ ...settingsOf(behaviour), port, dataDir, lanes: lane ? [lane] : undefined });
+  const host = await serve({ ...optionsOf(behaviour), port, dataDir, lanes: lane ? [lane] : undefined });
   const lines = Object.entries(host.env).map(([name, value]) => `${name}=${value}`);
   // The JSON is on one line, so that a program can parse it while the Host keeps running.
   print(json ? JSON.stringify({ env: host.env, caFile: host.caFile }) : lines.join("\n"));
@@ -27,7 +27,7 @@ export async function run({ port, data, lane, json, ...behaviour }: Flags): Prom
 }
 
 /** An option that is given wins over the preset. */
-function settingsOf({ likeTakoserver, form, formVersions, ...rest }: BehaviourFlags): Partial<Settings> {
+function optionsOf({ likeTakoserver, form, formVersions, ...rest }: BehaviourFlags): Partial<Settings> {
   const preset: Partial<Settings> = likeTakoserver ? LIKE_TAKOSERVER : {};
   return { ...preset, ...rest, extraForms: form, formVersions: { ...preset.formVersions, ...formVersions } };
 }

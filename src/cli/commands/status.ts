@@ -1,4 +1,4 @@
-import { IncarnationError } from "../../client/errors";
+import { UidMismatchError } from "../../client/errors";
 import { HostClient } from "../../client/host-client";
 import { Call, Resource } from "../../client/types";
 import { addressOf } from "../../lifecycle/state";
@@ -62,7 +62,7 @@ async function examine(client: HostClient, { form, state }: Recorded, call: Call
   if (!live && running) return { report: { ...notReady("Pending"), ...pending } };
   if (!live) return { report: notReady("Missing", "The Host does not have this resource. Deploy again.") };
   if (address.uid && live.uid !== address.uid)
-    return { report: notReady("Replaced", new IncarnationError(address.uid, live).message) };
+    return { report: notReady("Replaced", new UidMismatchError(address.uid, live).message) };
   return { report: { ...reportOf(live), ...pending }, live };
 }
 

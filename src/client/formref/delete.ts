@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Answer, Api, unlessAbsent } from "../api";
-import { HostError, IncarnationError } from "../errors";
+import { HostError, UidMismatchError } from "../errors";
 import { Fence } from "../types";
 import { readResource } from "./documents";
 
@@ -15,7 +15,7 @@ export function deleteExactly(api: Api, path: string, fence: Fence, signal: Abor
     const found = await unlessAbsent(api.once({ method: "GET", path }, signal));
     if (!found) return undefined;
     const resource = readResource(found.json, fence);
-    if (resource.uid !== fence.uid) throw new IncarnationError(fence.uid, resource);
+    if (resource.uid !== fence.uid) throw new UidMismatchError(fence.uid, resource);
     const headers = {
       "idempotency-key": `${nonce}.${resource.revision}`,
       "takoform-expected-generation": fence.generation,

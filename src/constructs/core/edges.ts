@@ -17,14 +17,14 @@ export function versionsOf(registry: Registry, deployment: Member): Member[] {
  * attachment, a service binding or a class, and the migrations of the databases that a deployment's code uses.
  */
 export function prerequisites(registry: Registry, member: Member): Member[] {
-  return wanted(registry, member).filter((other) => !waitsFor(registry, other, member));
+  return allPrerequisites(registry, member).filter((other) => !waitsFor(registry, other, member));
 }
 
 /**
  * The resource whose lane a new bundle, store or migration set takes, as it has no reference of its own to follow: the
  * worker that first uses it, or a set's database. It waits for that owner, so that the plugin has seen the owner's state.
  */
-export function ownerOf(registry: Registry, member: Member): Member | undefined {
+export function laneSourceOf(registry: Registry, member: Member): Member | undefined {
   const { form, spec, stack, construct } = member;
   if (!(form.artifact || form.holdsData) || form.opaque || references(form, spec).length > 0) return undefined;
   const owners = registry
@@ -40,10 +40,10 @@ export function ownerOf(registry: Registry, member: Member): Member | undefined 
 
 /** The deployments that should precede a resource, and cannot, since they themselves wait for that resource. */
 export function circularPrerequisites(registry: Registry, member: Member): Member[] {
-  return wanted(registry, member).filter((other) => waitsFor(registry, other, member));
+  return allPrerequisites(registry, member).filter((other) => waitsFor(registry, other, member));
 }
 
-function wanted(registry: Registry, member: Member): Member[] {
+function allPrerequisites(registry: Registry, member: Member): Member[] {
   const { form, spec } = member;
   if (form.role === "deployment") {
     return versionsOf(registry, member).flatMap((version) =>
@@ -65,7 +65,7 @@ function waitsFor(registry: Registry, start: Member, goal: Member): boolean {
   const reached = new Set([start]);
   for (const member of reached) {
     for (const { name } of references(member.form, member.spec)) reached.add(registry.target(name) ?? start);
-    for (const other of wanted(registry, member)) reached.add(other);
+    for (const other of allPrerequisites(registry, member)) reached.add(other);
   }
   return reached.has(goal);
 }

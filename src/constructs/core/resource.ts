@@ -12,7 +12,7 @@ import { refuseAny } from "../../forms/validate";
 import { BlockMetadata } from "../../staging/blocks";
 import { attributesOf, specFromProps } from "./attributes";
 import { FINISHED, MIGRATIONS_ACCEPTED, oneSpace } from "./conditions";
-import { ownerOf, prerequisites } from "./edges";
+import { laneSourceOf, prerequisites } from "./edges";
 import { at } from "./errors";
 import { previousIds, previousLogicalId } from "./moves";
 import { TakoformProvider } from "./provider";
@@ -152,7 +152,7 @@ export abstract class TakoformResource extends TerraformResource implements ITak
   get terraformMetaArguments(): Record<string, unknown> {
     const inherited = super.terraformMetaArguments;
     const { stack, form } = this.member;
-    const owner = ownerOf(Registry.of(this), this.member);
+    const owner = laneSourceOf(Registry.of(this), this.member);
     const needed = [...prerequisites(Registry.of(this), this.member), ...(owner ? [owner] : [])];
     for (const other of needed) if (other.stack !== stack) stack.addDependency(other.stack);
     const edges = needed.filter((other) => other.stack === stack).map(({ construct }) => addressOf(construct));
@@ -178,7 +178,7 @@ export abstract class TakoformResource extends TerraformResource implements ITak
     const fragment = super.toTerraform();
     const previous = previousLogicalId(this);
     const metadata: BlockMetadata = {
-      belongsTo: ownerOf(Registry.of(this), this.member)?.construct.node.path,
+      belongsTo: laneSourceOf(Registry.of(this), this.member)?.construct.node.path,
       problemBeforeV2: serviceCycleProblem(this.member, Registry.of(this)),
       previousPath: previous && [this.member.stack.node.path, ...previousIds(this)].join("/"),
     };

@@ -53,7 +53,7 @@ export async function applyDelete(
     refuseIfProtected(prior, "delete it");
     const address = addressOf(form, prior);
     await deleteRetired(needs, retiredIn({ form, state: prior }), { all: true });
-    await mutate(needs, prior, "delete_timeout", async (call) => {
+    await runStep(needs, prior, "delete_timeout", async (call) => {
       const resumed = await awaitPending(client, form, prior, call);
       const fence = resumed ? resumed.resource : fenceOf(form, prior);
       const remove = () => deleteResource(needs, fence!, specOf(form, prior), call);
@@ -70,15 +70,15 @@ export async function applyDelete(
 
 async function write(needs: WriteNeeds, form: Form, prior: State | null, planned: State): Promise<Applied> {
   if (!prior) return create(needs, form, planned);
-  if (prior.name !== planned.name) return renew(needs, form, prior, planned);
-  const kept = states.withPredecessor(prior, planned);
+  if (prior.name !== planned.name) return createSuccessor(needs, form, prior, planned);
+  const kept = states.carryRetired(prior, planned);
   return isUnknown(planned.generation) ? update(needs, form, prior, kept) : { state: kept };
 }
 
 /** A create that the Host has accepted, but has not finished or has failed to finish, gives both state and an error. */
 async function create(needs: WriteNeeds, form: Form, planned: State): Promise<Applied> {
   try {
-    const { resource, error } = await mutate(needs, planned, "create_timeout", (call) =>
+    const { resource, error } = await runStep(needs, planned, "create_timeout", (call) =>
       createResource(needs, addressOf(form, planned), planned, call),
     );
     if (!resource!.failure) return { state: finishedState(needs, planned, resource!) };
@@ -90,11 +90,11 @@ async function create(needs: WriteNeeds, form: Form, planned: State): Promise<Ap
 }
 
 /** Creates a revision's successor under its new name, and keeps the revision in state as retired. */
-async function renew(needs: WriteNeeds, form: Form, prior: State, planned: State): Promise<Applied> {
+async function createSuccessor(needs: WriteNeeds, form: Form, prior: State, planned: State): Promise<Applied> {
   // A create that is still pending can be retired as it is, unless the Host has yet to tell its uid.
   const pending = (call: Call) => awaitPending(needs.client, form, prior, call);
-  const uid = prior.uid ?? (await mutate(needs, planned, "create_timeout", pending))?.resource?.uid;
-  const { state, error } = await create(needs, form, states.withPredecessor({ ...prior, uid }, planned));
+  const uid = prior.uid ?? (await runStep(needs, planned, "create_timeout", pending))?.resource?.uid;
+  const { state, error } = await create(needs, form, states.carryRetired({ ...prior, uid }, planned));
   return { state: state ?? prior, error };
 }
 
@@ -126,7 +126,7 @@ async function update(needs: WriteNeeds, form: Form, prior: State, planned: Stat
   };
   try {
     const timeout = prior.uid === null || !isUpdatable(form) ? "create_timeout" : "update_timeout";
-    const outcome = await mutate(needs, planned, timeout, change);
+    const outcome = await runStep(needs, planned, timeout, change);
     if (!outcome) return { state: states.resolve(planned, prior) };
     if (outcome.error) return { state: states.refreshedState(state, outcome.resource!), error: outcome.error };
     return { state: finishedState(needs, planned, outcome.resource!) };
@@ -136,7 +136,7 @@ async function update(needs: WriteNeeds, form: Form, prior: State, planned: Stat
 }
 
 /** Runs a change under one of the resource's timeouts. The change may free superseded leftovers, so those are tried next. */
-function mutate<T>(needs: DeleteNeeds, state: State, timeout: Timeout, task: (call: Call) => Promise<T>): Promise<T> {
+function runStep<T>(needs: DeleteNeeds, state: State, timeout: Timeout, task: (call: Call) => Promise<T>): Promise<T> {
   return withTimeout(needs.client.signal, state, timeout, async (signal) => {
     const call = { signal, secrets: () => secretsOf(needs, state) };
     const result = await task(call);

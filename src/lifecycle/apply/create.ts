@@ -8,7 +8,7 @@ import { changedFields } from "../../forms/spec";
 import { importLine } from "../diagnostics";
 import { Entry } from "../recovery/journal";
 import { supersede } from "../recovery/leftovers";
-import { sendJournalled } from "../recovery/replay";
+import { isUnsentMigration, sendJournalled } from "../recovery/replay";
 import { Needs } from "../session";
 import { pick, State, text } from "../values";
 import { deleteResource, DeleteNeeds } from "./delete";
@@ -71,6 +71,8 @@ async function resumeLeftover(needs: DeleteNeeds, { desired, readyToSend }: Crea
   const resume = async (leftover: Entry): Promise<Outcome | undefined> => {
     journal.claim(leftover);
     await readyToSend;
+    const edited = changedFields(desired.identity.form, leftover.spec, desired.spec).length > 0;
+    if (edited && (await isUnsentMigration(needs, leftover, call))) return void (await journal.remove(leftover));
     const { resource } = await sendJournalled(needs, leftover, call, { replay: true });
     if (!resource) return undefined;
     if (canBecome(resource, desired)) return updateToMatch(client, resource, desired, call);

@@ -4,7 +4,7 @@ import { Address, Call, Fence } from "../../client/types";
 import { deploymentsNeeded, references } from "../../forms/spec";
 import { Spec } from "../../forms/types";
 import { Entry } from "../recovery/journal";
-import { sendJournalled } from "../recovery/replay";
+import { isUnsentMigration, sendJournalled } from "../recovery/replay";
 import { Needs } from "../session";
 import { outcomeOf } from "./operations";
 
@@ -24,9 +24,10 @@ export async function deleteResource(needs: DeleteNeeds, fence: Fence, spec: Spe
   }
 }
 
-/** Deletes what interrupted creates made, where a replay proves that it is ours. A store is never deleted. */
+/** Replays interrupted creates, which proves what is ours or else makes it, and deletes the result. Stores are left alone. */
 export async function deleteLeftovers(needs: DeleteNeeds, entries: readonly Entry[], call: Call): Promise<void> {
   const clear = async (leftover: Entry) => {
+    if (await isUnsentMigration(needs, leftover, call)) return needs.journal.remove(leftover);
     const { resource } = await sendJournalled(needs, leftover, call, { replay: true });
     if (resource) await deleteResource(needs, resource, resource.spec, call);
     await needs.journal.remove(leftover);

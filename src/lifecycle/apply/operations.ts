@@ -1,4 +1,4 @@
-import { IncarnationError } from "../../client/errors";
+import { UidMismatchError } from "../../client/errors";
 import { HostClient } from "../../client/host-client";
 import { Address, Call, Progress, Resource } from "../../client/types";
 import { changedFields } from "../../forms/spec";
@@ -57,6 +57,6 @@ export async function outcomeOf(
 
 /** Refuses a resource that has the expected name, but another uid. */
 export function checked(resource: Resource, uid: string | undefined): Resource {
-  if (uid !== undefined && resource.uid !== uid) throw new IncarnationError(uid, resource);
+  if (uid !== undefined && resource.uid !== uid) throw new UidMismatchError(uid, resource);
   return resource;
 }

@@ -2,7 +2,7 @@
 // its predecessor as `retired`, since that may still serve traffic, or be what a rollout goes back to. The step of the
 // deployment or migration application deletes it once it has moved on, and the next refresh drops it from the list.
 import { setTimeout as sleep } from "node:timers/promises";
-import { IncarnationError, isRefusal } from "../../client/errors";
+import { UidMismatchError, isRefusal } from "../../client/errors";
 import { HostClient } from "../../client/host-client";
 import { Address } from "../../client/types";
 import { references } from "../../forms/spec";
@@ -71,7 +71,7 @@ export async function deleteRetired(
       if (!deleted) return;
     } catch (cause) {
       const waited = all && !form.artifact ? ", which the Host may keep for 15 minutes after it has left traffic" : "";
-      if (!(cause instanceof IncarnationError))
+      if (!(cause instanceof UidMismatchError))
         throw new Error(`Cannot delete the retired ${form.kind} "${retired.name}"${waited}.`, { cause });
     }
     gone.push(retired.uid);

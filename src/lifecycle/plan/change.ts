@@ -13,7 +13,7 @@ import { addressOf, retiredOf, specOf } from "../state";
 import { fill, holdsUnknown, isUnknown, pick, State, UNKNOWN } from "../values";
 import { withDefaults } from "./create";
 import { refuseIfProtected } from "./protection";
-import { defaultSpace, providerSpace } from "./target";
+import { defaultSpace, providerSpace } from "./recorded-settings";
 
 export interface Plan {
   readonly planned: State;

@@ -5,7 +5,7 @@ import { IDENTITY_ATTRIBUTES, outcomeAttributes } from "../schema";
 import { Needs } from "../session";
 import { fill, pick, State, UNKNOWN } from "../values";
 import { refuseIfProtected } from "./protection";
-import { defaultSpace, providerSpace } from "./target";
+import { defaultSpace, providerSpace } from "./recorded-settings";
 
 /** What the plan of a replacement's new resource is told of the old one. */
 export const REPLACED_ATTRIBUTES = ["deletion_protection", "construct_path", "space", "name", "form_api_version"];

@@ -7,7 +7,7 @@ import { localSchema } from "../schema";
 import { importedState } from "../state";
 import { holdsUnknown, pick, State } from "../values";
 import { LaneNeeds, stackLane } from "./lane";
-import { defaultSpace, providerSpace } from "./target";
+import { defaultSpace, providerSpace } from "./recorded-settings";
 
 /** Reads the resource that an import id names. It changes nothing on the Host. */
 export async function importResource(needs: LaneNeeds, form: Form, id: string): Promise<State> {

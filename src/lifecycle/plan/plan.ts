@@ -15,7 +15,7 @@ import { withRefusal } from "./migrations";
 import { refuseIfProtected } from "./protection";
 import { refuseUnfitTargets, storeUids } from "./references";
 import { withRollout } from "./rollout";
-import { refuseOtherSpace } from "./target";
+import { refuseOtherSpace } from "./recorded-settings";
 
 type PlanNeeds = LaneNeeds & Needs<"directory" | "claims" | "offerings" | "formVersions">;
 

@@ -6,7 +6,7 @@ import { Needs } from "../session";
 import { absent, addressOf, refreshedState, Retired, retiredOf, specOf, withRetired } from "../state";
 import { State, text } from "../values";
 import { withHistory } from "./migrations";
-import { refuseToDrop, withHost } from "./target";
+import { checkSafeToForget, withHost } from "./recorded-settings";
 
 export interface Refreshed {
   /** Null only when the Host's own not-found error says that the resource is gone. */
@@ -26,7 +26,7 @@ export async function refresh(
     ...retiredOf(prior).map((each) => readRetired(client, { ...address, ...each })),
   ]);
   const retired = found.flat();
-  if (!state) refuseToDrop(client.settings, prior, declarations.of(prior)?.address);
+  if (!state) checkSafeToForget(client.settings, prior, declarations.of(prior)?.address);
   // A revision that is gone stays in state for as long as a retired predecessor needs deleting.
   if (!state && retired.length === 0) return { state, warning };
   const kept = withHost(client.settings, withRetired(state ?? absent(prior), retired))!;

@@ -26,7 +26,7 @@ export function withRollout(known: KnownResources, prior: State | null, config: 
   const filled = { ...config, asset_paths: assetPaths, previous_version: UNKNOWN, versions: UNKNOWN };
   if (isUnknown(version)) return filled;
   const previous = prior
-    ? previousVersion(known.named("WorkerVersion", config.space ?? prior.space, version), prior)
+    ? previousVersion(known.named("WorkerVersion", config.space ?? prior.space, version), prior, version)
     : version;
   const share = previous === version ? 0 : weight;
   const versions = [
@@ -37,14 +37,20 @@ export function withRollout(known: KnownResources, prior: State | null, config: 
 }
 
 /** The version that the deployment served when the rollout began, which the app's version construct must still have. */
-function previousVersion(construct: KnownResource | undefined, deployment: State): string {
+function previousVersion(construct: KnownResource | undefined, deployment: State, declared: string): string {
   const { prior, state = {} } = construct ?? {};
   const oldestFirst = [...retiredOf(prior ?? {}).map(({ name }) => name), prior?.name, state.name].filter(Boolean);
   const served = (deployment.versions as State[]).map((each) => each.worker_version as string);
   // Earlier releases declared a canary apart, under a name that ends in this digest, and froze the previous version.
   const oldCanary = served[0].endsWith(sha256(`${state.revision_owner as string}/canary`).slice(0, 12));
+  // An interrupted promotion leaves the record behind, with all traffic on the version that it promoted.
+  const promoted =
+    served.length === 1 &&
+    served[0] !== declared &&
+    served[0] !== deployment.previous_version &&
+    (deployment.rollout as Rollout | null)?.weight !== TOTAL_WEIGHT;
   const previous =
-    deployment.previous_version ??
+    (promoted && deployment.rollout ? null : deployment.previous_version) ??
     oldestFirst.find((name) => served.includes(name as string)) ??
     (oldCanary ? prior?.name : served[0]);
   if (oldestFirst.includes(previous)) return previous as string;

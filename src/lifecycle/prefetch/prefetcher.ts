@@ -19,18 +19,18 @@ import { Hints, readHints, writeHints } from "./hints";
 /** Early reads leave some connections for the requests that Terraform is waiting on. */
 const READS_AT_ONCE = CONNECTIONS - 10;
 /** Terraform takes ten steps a round trip, and an upload needs three. Working further ahead would delay the first steps. */
-const CREATES_AT_ONCE = 30;
+const PREPARES_AT_ONCE = 30;
 
 /**
  * Terraform walks a stack ten resources at a time. This wrapper around `Wire` guesses which calls are coming, and starts
  * them early: the reads of a refresh, and the uploads and reviews of an apply. It never changes a resource. An early
- * answer serves only the very call that was guessed, and a wrong guess or a failure costs a request and nothing else.
+ * answer serves only the very call that was guessed, and a wrong guess or a failure costs only needless requests or uploads.
  */
 export class Prefetcher {
   private readonly file: string;
   private readonly hints: Hints;
   private readonly wires = new Map<Lane, Wire>();
-  private readonly limits = { reads: pLimit(READS_AT_ONCE), creates: pLimit(CREATES_AT_ONCE) };
+  private readonly limits = { reads: pLimit(READS_AT_ONCE), creates: pLimit(PREPARES_AT_ONCE) };
   private readonly reads = new Memo<Resource | undefined>();
   private readonly reviews = new Memo<CreateRequest>();
   private readonly uploads = new Memo<void>();
@@ -131,7 +131,7 @@ export class Prefetcher {
     if (this.begin("apply") && this.hints.creates.some((each) => createKey(each) === key)) {
       // An upload takes three round trips and a review one, so uploads go first.
       const creates = [...this.hints.creates].sort((a, b) => Number(!a.artifact) - Number(!b.artifact));
-      for (const each of creates) void inBackground(this.limits.creates(() => this.createEarly(wire, each)));
+      for (const each of creates) void inBackground(this.limits.creates(() => this.prepareEarly(wire, each)));
     }
     return (
       (await untilAborted(
@@ -141,7 +141,7 @@ export class Prefetcher {
     );
   }
 
-  private async createEarly(wire: Wire, { artifact, ...desired }: Hints["creates"][number]): Promise<unknown> {
+  private async prepareEarly(wire: Wire, { artifact, ...desired }: Hints["creates"][number]): Promise<unknown> {
     const { lane } = desired.identity;
     if (this.wires.get(lane) !== wire || this.begun.has(createKey(desired))) return;
     // On v2 an upload is public, so it must not follow the hints of another command's plan, which may not be approved.

@@ -15,8 +15,10 @@ export interface Entry extends Desired {
   readonly sentAt: number;
   /** The attributes that say which construct the create was for, and where its secrets are. */
   readonly settings: State;
-  /** The Operation that the Host answered with. Like `uid`, it is added once the answer has come. */
+  /** Added once the Host has answered with an Operation. */
   readonly operation?: string;
+  /** Added once the Host has told the uid of what it made. */
+  readonly uid?: string;
 }
 
 export interface JournalLocation {
@@ -26,7 +28,7 @@ export interface JournalLocation {
   readonly backend: string;
 }
 
-/** `handedOver` marks an entry from an earlier release whose resource Terraform took. */
+/** `handedOver` marks an entry from an older version of this plugin, whose resource Terraform took. */
 type Stored = Omit<Entry, "identity"> & {
   form: FormRef | string;
   opaque?: boolean;
@@ -53,8 +55,9 @@ export function readEntries({ dataFolder, backend }: JournalLocation): Entry[] {
  * The crash journal: a file for each create, on disk before the request is sent. The request has a random idempotency
  * key, so sending it again gives the first answer again, which proves that this folder made the resource.
  *
- * An entry is deleted when a command ends normally with its resource in state. Only a crash, Ctrl-C, a timeout or a lost
- * answer leaves one behind. The next command calls that entry a leftover.
+ * An entry is deleted when Terraform ends the plugin normally after taking its resource into state, or when the create
+ * turns out to have nothing to take up. Any other ending, such as a crash, Ctrl-C or an outage, leaves the entry behind,
+ * and the next command calls it a leftover.
  */
 export class Journal {
   /** Leftover revisions whose construct has other content by now. They are deleted once nothing refers to them. */
@@ -62,7 +65,7 @@ export class Journal {
   /** By name, then by idempotency key. */
   private readonly entries = new Map<unknown, Map<string, Entry>>();
   private readonly leftoverKeys = new Set<string>();
-  private readonly keysInState = new Set<string>();
+  private readonly removeAtClose = new Set<string>();
   /** By idempotency key, the last task that has queued for a leftover. */
   private readonly queues = new Map<string, Promise<unknown>>();
 
@@ -125,14 +128,14 @@ export class Journal {
       for (const [key, entry] of this.named(name)) {
         if (!((uid && entry.uid === uid) || (operation && entry.operation === operation))) continue;
         this.leftoverKeys.delete(key);
-        this.keysInState.add(key);
+        this.removeAtClose.add(key);
       }
     }
   }
 
   /** Terraform has ended the plugin normally. From here on, state alone says who owns the confirmed resources. */
   async close(): Promise<void> {
-    await Promise.all([...this.keysInState].map((key) => rm(this.fileOf(key), { force: true })));
+    await Promise.all([...this.removeAtClose].map((key) => rm(this.fileOf(key), { force: true })));
   }
 
   private named(name: unknown): Map<string, Entry> {

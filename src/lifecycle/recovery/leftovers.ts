@@ -11,7 +11,10 @@ export function labelOf({ identity, name, space }: Entry): string {
   return `${identity.form.kind} "${name}" in space "${space}"`;
 }
 
-/** Describes each resource that an interrupted deploy made and that the stack no longer declares. It only reads. */
+/**
+ * Describes each resource that an interrupted deploy made and that the stack no longer declares, and drops the entries of
+ * those that are gone. It changes nothing on the Host. Plain HCL has no declarations to compare with.
+ */
 export async function describeUndeclared({
   client,
   journal,
@@ -26,8 +29,11 @@ export async function describeUndeclared({
     if (progress || entry.uid || Date.now() - entry.sentAt > DOUBT_LASTS) await journal.remove(entry);
     return [];
   };
-  const undeclared = journal.leftovers().filter((entry) => !declarations.includes(entry));
-  return (await Promise.all(undeclared.map(describe))).flat();
+  const undeclared = journal
+    .leftovers()
+    .filter((entry) => entry.settings.construct_path && !declarations.includes(entry));
+  const unreadable = (entry: Entry) => `${labelOf(entry)}: the Host did not say whether it exists`;
+  return (await Promise.all(undeclared.map((entry) => describe(entry).catch(() => unreadable(entry))))).flat();
 }
 
 /** Marks for deletion those of `leftovers` that are earlier content of the revision at `address`. */

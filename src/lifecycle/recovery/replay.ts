@@ -1,4 +1,4 @@
-import { IncarnationError, isFinalRefusal, isRefusal } from "../../client/errors";
+import { UidMismatchError, isFinalRefusal, isRefusal } from "../../client/errors";
 import { Call } from "../../client/types";
 import { Outcome, outcomeOf } from "../apply/operations";
 import { secretsOf } from "../apply/payload";
@@ -7,8 +7,10 @@ import { Entry } from "./journal";
 
 /**
  * Sends a journalled create and waits for it. With `replay`, an earlier command may have sent it already, and the Host
- * then answers with what it made that time. The outcome has a resource only if this very request made it.
- * The entry is removed only once the request is known to have left nothing on the Host.
+ * then answers with what it made that time; if that request never arrived, the replay creates the resource.
+ *
+ * The outcome has no resource if the request was refused, if what it made is gone, or if the Host no longer remembers
+ * enough to prove what it made. The entry is then removed. It stays after any error that leaves the outcome open.
  */
 export async function sendJournalled(
   { client, journal, environment }: Needs<"client" | "journal" | "environment">,
@@ -37,12 +39,22 @@ export async function sendJournalled(
 
   const outcome = await send().catch(async (error: unknown): Promise<Outcome> => {
     // A Host that will not replay the request may still say which Operation it started.
-    if (isRefusal(error, "unsure") && error.facts.operation) await addToEntry({ operation: error.facts.operation });
+    if (isRefusal(error, "replay-conflict") && error.facts.operation)
+      await addToEntry({ operation: error.facts.operation });
     if (isFinalRefusal(error) && !entry.operation && !entry.uid) return { error };
-    if (error instanceof IncarnationError) return {};
+    if (error instanceof UidMismatchError) return {};
     throw error;
   });
   if (!outcome.resource) await journal.remove(entry);
   else if (outcome.resource.uid !== entry.uid) await addToEntry({ uid: outcome.resource.uid });
   return outcome;
+}
+
+/**
+ * Whether a leftover is a migration application that the Host shows no sign of. Replaying that would run SQL which the
+ * user may have withdrawn since, so unless the stack still wants the same set, the entry is dropped instead.
+ */
+export async function isUnsentMigration({ client }: Needs<"client">, leftover: Entry, call: Call): Promise<boolean> {
+  if (!leftover.identity.form.appliesMigrations || leftover.operation || leftover.uid) return false;
+  return (await client.wireOf(leftover).read(leftover, call)) === undefined;
 }

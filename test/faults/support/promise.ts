@@ -48,9 +48,10 @@ export async function checkPromise(world, edition, expected, { strays } = {}) {
   const { host, terraform, other } = world;
   await world.finishOperations();
   checkOthersUntouched(world);
-  // A drain, or the other writer's resources, may hold on to retired revisions. The deploy after that must delete them.
-  const retired = terraform.state.flatMap(({ attributes }) => attributes.retired ?? []).map(({ uid }) => uid);
-  if ((other.owned.length > 0 || world.drains) && host.contents().some(({ uid }) => retired.includes(uid))) {
+  // A drain, a delete that is still running or the other writer's resources may hold on to retired revisions. The deploy after that must delete them.
+  const retired = terraform.state.flatMap(({ attributes }) => attributes.retired ?? []);
+  const held = other.owned.length > 0 || world.drains || retired.some(({ deleting }) => deleting);
+  if (held && host.contents().some(({ uid }) => retired.some((each) => each.uid === uid))) {
     const { diagnostics } = terraform;
     await other.leave();
     await host.endDrains();

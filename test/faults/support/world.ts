@@ -11,6 +11,15 @@ import { Points } from "./requests";
 import { synthesise } from "./stack";
 import { Terraform } from "./terraform";
 
+// No power cut is among the faults, and waiting for the disk would take a third of the matrix's time.
+jest.mock("../../../src/machine/durable-files", () => ({
+  async writeDurably(file, text) {
+    const { mkdirSync, writeFileSync } = jest.requireActual("node:fs");
+    mkdirSync(jest.requireActual("node:path").dirname(file), { recursive: true });
+    writeFileSync(file, text);
+  },
+}));
+
 /** Pauses are short, and limits are long enough that only an injected fault meets them. */
 export const QUICK = {
   attempt: 20_000,

@@ -35,7 +35,7 @@ export function withHost(settings: HostSettings, state: State | null): State | n
 }
 
 /** A resource that the Host does not find is dropped from state, unless we may be asking the wrong Host or tenant. */
-export function refuseToDrop(settings: HostSettings, prior: State, address = "ADDRESS"): void {
+export function checkSafeToForget(settings: HostSettings, prior: State, address = "ADDRESS"): void {
   const recorded = text(prior.host_origin) ?? settings.origin;
   const forget = 'forget the old resources with "terraform state rm"';
   if (recorded !== settings.origin) {
