@@ -27,8 +27,12 @@ export class KnownResources {
 
   private readonly retiring = new Map<string, KnownResource>();
 
+  /** The construct paths of all resources that were ever recorded, deleted ones too. */
+  readonly shown = new Set<unknown>();
+
   record(form: Form, state: State, prior: State | null = state): void {
     const resource = { form, state, prior };
+    this.shown.add(state.construct_path);
     this.byName.set(nameKey(form.kind, state.space, state.name), resource);
     if (state.construct_path) this.byPath.set(state.construct_path, resource);
     if (prior) this.retiring.delete(nameKey(form.kind, prior.space, prior.name));

@@ -107,7 +107,7 @@ export async function deleteRetiredUsers(
   const paths = declarations.all
     .filter(({ form }) => form.fields.handlers || form.role === "deployment")
     .map(({ config }) => config.construct_path);
-  for (let tries = 0; tries < 20 && !paths.every((path) => known.atPath(path)); tries++)
+  for (let tries = 0; tries < 20 && !paths.every((path) => known.shown.has(path)); tries++)
     await sleep(250, undefined, { signal: client.signal });
   const kept = paths.map((path) => known.atPath(path)?.state.previous_version);
   const candidates = known
