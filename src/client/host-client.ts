@@ -70,7 +70,7 @@ export class HostClient {
 
   /** A call for a delete that can be left to a later deploy: it gives up if the Host is still draining the resource. */
   withoutDrain({ identity: { lane, form } }: Address, call: Call): Call {
-    if (lane.wire !== "v2" || !form.fields.handlers) return call;
+    if (lane.wire !== "v2" || !form.fields.handlers) return { ...call, skipDrain: true };
     // Node 20 may collect an AbortSignal.timeout that only AbortSignal.any refers to, and then it never fires.
     const grace = new AbortController();
     setTimeout(() => grace.abort(), this.timing.drainGrace).unref();

@@ -12,7 +12,7 @@ import * as states from "../state";
 import { addressOf, fenceOf, retiredOf, specOf } from "../state";
 import { isUnknown, pick, State, text } from "../values";
 import { createResource } from "./create";
-import { deleteLeftovers, DeleteNeeds, deleteResource } from "./delete";
+import { deleteLeftovers, DeleteNeeds, deleteResource, tryDeletingLeftovers } from "./delete";
 import { Outcome, outcomeOf, StillRunning } from "./operations";
 import { payloadOf, secretsOf } from "./payload";
 import { deleteRetired, deleteRetiredArtifacts, deleteRetiredUsers, retiredIn, retiredToDelete } from "./retired";
@@ -58,7 +58,7 @@ export async function applyDelete(
       const fence = resumed ? resumed.resource : fenceOf(form, prior);
       const remove = () => deleteResource(needs, fence!, specOf(form, prior), call);
       if (!fence) await deleteLeftovers(needs, journal.leftoversAt(address), call);
-      else await remove().catch((error: unknown) => deleteRetiredUsers(needs, fence, error).then(remove));
+      else await remove().catch((error: unknown) => deleteRetiredUsers(needs, form, prior, error).then(remove));
       supersede(journal, address, prior, journal.leftovers());
     });
     if (form.role === "revision") await deleteRetiredArtifacts(needs, address, specOf(form, prior));
@@ -140,9 +140,7 @@ function runStep<T>(needs: DeleteNeeds, state: State, timeout: Timeout, task: (c
   return withTimeout(needs.client.signal, state, timeout, async (signal) => {
     const call = { signal, secrets: () => secretsOf(needs, state) };
     const result = await task(call);
-    // A leftover that is still in use stays in the journal, so a later step deletes it or the next plan reports it.
-    for (const entry of needs.journal.superseded)
-      await deleteLeftovers(needs, [entry], needs.client.withoutDrain(entry, call)).catch(() => undefined);
+    await tryDeletingLeftovers(needs, needs.journal.superseded, call);
     return result;
   });
 }

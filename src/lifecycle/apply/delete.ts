@@ -19,7 +19,9 @@ export async function deleteResource(needs: DeleteNeeds, fence: Fence, spec: Spe
   } catch (error) {
     const users = isRefusal(error, "in-use") ? leftovers.filter((entry) => uses(entry, fence, spec)) : [];
     if (users.length === 0) throw error;
-    await deleteLeftovers(needs, users, call);
+    // A delete that can be left for later does not wait for its leftovers either: it is simply refused again.
+    if (call.skipDrain) await tryDeletingLeftovers(needs, users, call);
+    else await deleteLeftovers(needs, users, call);
     await sendDelete(needs.client, fence, spec, call);
   }
 }
@@ -37,6 +39,12 @@ export async function deleteLeftovers(needs: DeleteNeeds, entries: readonly Entr
       throw new Error(`Cannot clear away the half-made ${entry.identity.form.kind} "${entry.name}".`, { cause });
     });
   }
+}
+
+/** A leftover that is in use or draining stays in the journal, so a later step deletes it or the next plan reports it. */
+export async function tryDeletingLeftovers(needs: DeleteNeeds, entries: Iterable<Entry>, call: Call): Promise<void> {
+  for (const entry of entries)
+    await deleteLeftovers(needs, [entry], needs.client.withoutDrain(entry, call)).catch(() => undefined);
 }
 
 /** Whether a leftover keeps a resource from being deleted. No spec names a deployment, so that goes by its worker. */

@@ -98,16 +98,18 @@ export async function deleteRetiredArtifacts(
 /** After a delete was refused: deletes the retired versions that use its target, or throws the refusal if none does. */
 export async function deleteRetiredUsers(
   needs: DeleteNeeds & Needs<"known" | "declarations">,
-  target: Address,
+  form: Form,
+  state: State,
   refusal: unknown,
 ): Promise<void> {
   const { client, known, declarations } = needs;
   if (!isRefusal(refusal, "in-use")) throw refusal;
-  // The stack's versions no longer depend on the target, so Terraform may not have shown their state yet.
+  const target = addressOf(form, state);
+  // If the target has left the stack, nothing there depends on it, so Terraform may not have shown the versions yet.
   const paths = declarations.all
     .filter(({ form }) => form.fields.handlers || form.role === "deployment")
     .map(({ config }) => config.construct_path);
-  for (let tries = 0; tries < 20 && !paths.every((path) => known.shown.has(path)); tries++)
+  for (let tries = 0; tries < 20 && !declarations.of(state) && !paths.every((path) => known.shown.has(path)); tries++)
     await sleep(250, undefined, { signal: client.signal });
   const kept = paths.map((path) => known.atPath(path)?.state.previous_version);
   const candidates = known
