@@ -26,9 +26,13 @@ export class Connections {
   }
 }
 
-function createDispatcher(secure: boolean): Dispatcher {
+export function loadHttpClient(): typeof import("undici") {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- many commands make no request
-  const { EnvHttpProxyAgent } = require("undici") as typeof import("undici");
+  return require("undici") as typeof import("undici");
+}
+
+function createDispatcher(secure: boolean): Dispatcher {
+  const { EnvHttpProxyAgent } = loadHttpClient();
   const ca = secure ? CA_VARIABLES.flatMap(readAuthorities) : [];
   const tls = ca.length > 0 ? { secureContext: createSecureContext({ ca: [...rootCertificates, ...ca] }) } : {};
   // Plain HTTP only goes to loopback, and must not take a token through a proxy.

@@ -89,8 +89,8 @@ export interface Call {
 export interface Wire {
   /** Why the Host does not serve the lane, or nothing if it does. */
   refusal(): Promise<string | undefined>;
-  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. A planned create gives its `name` too, which only a `WireWrapper` uses. */
-  lacks(identity: Identity, spec: Spec, space?: string, name?: string): Promise<string[]>;
+  /** What the Host lacks for this Form and spec. Parts of the spec may be missing. A plan also says which create or update it asks for, which only a `WireWrapper` uses. */
+  lacks(identity: Identity, spec: Spec, space?: string, planned?: Pick<Address, "name"> | Fence): Promise<string[]>;
   artifactLimits(identity: Identity): Promise<ArtifactLimits>;
   /** The Offering that a create would take, on a Host that has them. */
   offering(
@@ -106,7 +106,9 @@ export interface Wire {
   /** Builds the request that `create` sends. It changes nothing on the Host. */
   prepareCreate(desired: Desired, call: Call): Promise<CreateRequest>;
   create(address: Address, request: CreateRequest, call: Call): Promise<Progress>;
-  update(fence: Fence, spec: Spec, call: Call): Promise<Progress>;
+  /** On a lane whose Hosts review a spec first: gets that review, which `update` then does not ask for again. */
+  prepareUpdate?(fence: Fence, spec: Spec, call: Call): Promise<string>;
+  update(fence: Fence, spec: Spec, call: Call, prepared?: string): Promise<Progress>;
   delete(fence: Fence, call: Call): Promise<Progress>;
   poll(address: Address, operation: string, call: Call): Promise<Progress>;
 }

@@ -1,12 +1,11 @@
-import { mkdir, open, rename, writeFile } from "node:fs/promises";
+import { mkdir, open, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 
-/** Replaces a private file whole or not at all, and resolves once it would outlast a power cut. */
+/** Writes a new file in a private folder, and resolves once it would outlast a power cut. */
 export async function writeDurably(file: string, text: string): Promise<void> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(`${file}.new`, text, { flush: true });
-  await rename(`${file}.new`, file);
-  // The new name is part of the folder. Windows cannot open a folder, and does not need to.
+  await writeFile(file, text, { flush: true });
+  // The file's name is part of the folder. Windows cannot open a folder, and does not need to.
   if (process.platform === "win32") return;
   const folder = await open(dirname(file));
   await folder.sync().finally(() => folder.close());

@@ -4,6 +4,7 @@ import { createSecureServer, ServerHttp2Session } from "node:http2";
 import { AddressInfo } from "node:net";
 import type { TLSSocket } from "node:tls";
 import { CommandCache } from "../client/command-cache";
+import { loadHttpClient } from "../client/connections";
 import { createCertificate } from "./certificate";
 import { answer } from "./grpc";
 import { Methods, providerMethods, Request } from "./provider";
@@ -51,6 +52,8 @@ function serveStart(session: ServerHttp2Session, provider: Methods, release: () 
       await provider.Shutdown(request);
       session.off("close", abandon);
       release();
+      // Terraform is busy between two starts, and the next one is likely to make requests.
+      setTimeout(loadHttpClient, 2);
       return {};
     },
   };

@@ -71,8 +71,12 @@ export class FormRefWire implements Wire {
     return this.put(address, body, { "idempotency-key": key, "if-none-match": "*" }, signal);
   }
 
-  async update(fence: Fence, spec: Spec, { signal }: Call): Promise<Progress> {
-    const body = await this.reviewed(this.document(fence, spec), fence, signal);
+  prepareUpdate(fence: Fence, spec: Spec, { signal }: Call): Promise<string> {
+    return this.reviewed(this.document(fence, spec), fence, signal);
+  }
+
+  async update(fence: Fence, spec: Spec, { signal }: Call, prepared?: string): Promise<Progress> {
+    const body = prepared ?? (await this.prepareUpdate(fence, spec, { signal }));
     const headers = { "idempotency-key": randomUUID(), "takoform-expected-generation": fence.generation };
     return this.put(fence, body, headers, signal);
   }

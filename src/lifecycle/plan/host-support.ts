@@ -1,3 +1,4 @@
+import { Fence } from "../../client/types";
 import { filesProblem } from "../../forms/artifact";
 import { missingFields } from "../../forms/spec";
 import { Form, Identity } from "../../forms/types";
@@ -15,10 +16,10 @@ export async function refuseUnsupported(
   identity: Identity,
   config: State,
   planned: State,
-  creates: boolean,
+  fence?: Fence,
 ): Promise<void> {
   const { form, lane } = identity;
-  const wire = client.wire(identity.lane);
+  const [wire, name] = [client.wire(identity.lane), text(planned.name)];
   const artifact = form.artifact && localArtifact(form, planned, directory);
   const spec = artifact ? wire.locate(artifact).spec : specOf(form, config);
   const awaitsFiles = form.artifact && !artifact && config[fileListOf(form).list] !== null;
@@ -36,7 +37,7 @@ export async function refuseUnsupported(
     identity,
     { ...Object.fromEntries(Object.entries(spec).filter(([, value]) => !holdsUnknown(value))), ...secrets },
     text(planned.space),
-    creates ? text(planned.name) : undefined,
+    fence ?? (name ? { name } : undefined),
   );
   refuseAny(lacking.length > 0 && form.assignsAddress ? [...lacking, NO_ADDRESS] : lacking);
   if (artifact) refuseAny([filesProblem(artifact, lane, await wire.artifactLimits(identity))]);

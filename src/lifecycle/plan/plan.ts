@@ -1,10 +1,11 @@
+import { isUpdatable } from "../../forms/catalog";
 import { identitiesOf } from "../../forms/identity";
 import { references } from "../../forms/spec";
 import { Form, Identity, Lane } from "../../forms/types";
 import { withDigests } from "../artifact-files";
 import { IDENTITY_ATTRIBUTES } from "../schema";
 import { Needs } from "../session";
-import { addressOf, identityAttributes, specOf } from "../state";
+import { addressOf, fenceOf, identityAttributes, specOf } from "../state";
 import { fill, holdsUnknown, isUnknown, State, UNKNOWN } from "../values";
 import { Plan, planChange } from "./change";
 import { planCreate, refuseReplacement, taintedState } from "./create";
@@ -98,7 +99,13 @@ async function finishWrite(needs: PlanNeeds, identity: Identity, prior: State | 
   const [offering, uids] = await Promise.all([
     creates && plannedOffering(needs, identity, draft),
     "store_uids" in draft && storeUids(needs, { identity, space: draft.space as string }, prior, draft),
-    refuseUnsupported(needs, identity, config, draft, creates),
+    refuseUnsupported(
+      needs,
+      identity,
+      config,
+      draft,
+      !creates && isUpdatable(form) ? fenceOf(form, prior!) : undefined,
+    ),
   ]);
   const planned = { ...draft, ...offering, ...(uids !== false && { store_uids: uids }) };
   return form.appliesMigrations ? withRefusal(needs, prior, planned) : planned;

@@ -10,8 +10,8 @@ import { FormRef, Identity } from "../../forms/types";
 export interface Hints {
   /** Where the stack's resources were last seen. */
   readonly reads: readonly Address[];
-  /** The creates of the last plan, each with the artifact that it uploads. */
-  readonly creates: readonly (Desired & { readonly artifact?: LocalArtifact })[];
+  /** The creates and updates of the last plan. A create may upload an artifact, and an update has a generation. */
+  readonly writes: readonly (Desired & { readonly artifact?: LocalArtifact; readonly generation?: string })[];
   /** The Terraform command that made that plan. */
   readonly commandId?: string;
 }
@@ -21,13 +21,13 @@ export function readHints(file: string): Hints {
   try {
     const [checksum, json] = readFileSync(file, "utf8").split("\n");
     if (checksum === sha256(json)) {
-      const { reads, creates, commandId } = JSON.parse(json) as Hints;
-      return { reads: reads.map(withIdentity), creates: creates.map(withIdentity), commandId };
+      const { reads, writes, commandId } = JSON.parse(json) as Hints;
+      return { reads: reads.map(withIdentity), writes: writes.map(withIdentity), commandId };
     }
   } catch {
     // Hints only save time.
   }
-  return { reads: [], creates: [] };
+  return { reads: [], writes: [] };
 }
 
 /** The file has each identity's name on the wire in its place. */
@@ -36,9 +36,9 @@ function withIdentity<T extends Address>(stored: T): T {
   return { ...stored, identity: findIdentity(name) ?? opaqueIdentity(name) };
 }
 
-export function writeHints(file: string, { reads, creates, commandId }: Hints): void {
+export function writeHints(file: string, { reads, writes, commandId }: Hints): void {
   const stored = (each: { identity: Identity }) => ({ ...each, identity: wireName(each.identity) });
-  const json = JSON.stringify({ reads: reads.map(stored), creates: creates.map(stored), commandId });
+  const json = JSON.stringify({ reads: reads.map(stored), writes: writes.map(stored), commandId });
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     writeFileSync(file, `${sha256(json)}\n${json}`);

@@ -1,16 +1,17 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { CONNECTIONS } from "../../client/connections";
+import { isRefusal } from "../../client/errors";
 import { WireWrapper } from "../../client/host-client";
 import { inBackground, Memo, untilAborted } from "../../client/memo";
 import { HostOptions } from "../../client/settings";
-import { Address, Call, CreateRequest, Desired, Resource, Wire } from "../../client/types";
+import { Address, Call, CreateRequest, Desired, Fence, Progress, Resource, Wire } from "../../client/types";
 import { contentDigest, LocalArtifact } from "../../forms/artifact";
 import { FORMS } from "../../forms/catalog";
 import { defaultIdentity } from "../../forms/identity";
 import { canonicalJson, sha256 } from "../../forms/json";
 import { materialize } from "../../forms/spec";
-import { Lane } from "../../forms/types";
+import { Lane, Spec } from "../../forms/types";
 import { Declarations } from "../declarations";
 import { Surroundings } from "../session";
 import { targetsOf } from "../state";
@@ -30,14 +31,15 @@ export class Prefetcher {
   private readonly file: string;
   private readonly hints: Hints;
   private readonly wires = new Map<Lane, Wire>();
-  private readonly limits = { reads: pLimit(READS_AT_ONCE), creates: pLimit(PREPARES_AT_ONCE) };
+  private readonly limits = { reads: pLimit(READS_AT_ONCE), writes: pLimit(PREPARES_AT_ONCE) };
   private readonly reads = new Memo<Resource | undefined>();
   private readonly reviews = new Memo<CreateRequest>();
+  private readonly updateReviews = new Memo<string>();
   private readonly uploads = new Memo<void>();
   /** The keys of the work that has begun, early or not. */
   private readonly begun = new Set<string>();
   private readonly artifacts = new Map<string, LocalArtifact>();
-  private readonly next = { reads: new Map<string, Address>(), creates: [] as Hints["creates"][number][] };
+  private readonly next = { reads: new Map<string, Address>(), writes: [] as Hints["writes"][number][] };
   private background!: Call;
 
   constructor(
@@ -56,9 +58,9 @@ export class Prefetcher {
     return Object.assign(Object.create(wire) as Wire, {
       refusal: () => (lane.name === "v1beta1" && this.askSupport(lane), wire.refusal()),
       read: (address, call) => (call.refresh ? this.refresh(wire, address, call) : wire.read(address, call)),
-      lacks: (identity, spec, space, name) => {
+      lacks: (identity, spec, space, planned) => {
         const artifact = this.artifacts.get(canonicalJson(spec));
-        if (space && name) this.next.creates.push({ identity, space, name, spec, artifact });
+        if (space && planned) this.next.writes.push({ ...planned, identity, space, spec, artifact });
         return wire.lacks(identity, spec, space);
       },
       locate: (artifact) => {
@@ -67,6 +69,7 @@ export class Prefetcher {
         return { spec, upload: (call) => this.upload(artifact, upload, call) };
       },
       prepareCreate: (desired, call) => this.prepareCreate(wire, desired, call),
+      update: (fence, spec, call) => this.update(wire, fence, spec, call),
     } satisfies Partial<Wire>);
   };
 
@@ -75,8 +78,8 @@ export class Prefetcher {
     const earlier = this.begun.has("refresh")
       ? []
       : this.hints.reads.filter((each) => !this.next.reads.has(readKey(each)));
-    const creates = this.begun.has("apply") ? [] : this.next.creates;
-    writeHints(this.file, { reads: [...earlier, ...this.next.reads.values()], creates, commandId: this.commandId });
+    const writes = this.begun.has("apply") ? [] : this.next.writes;
+    writeHints(this.file, { reads: [...earlier, ...this.next.reads.values()], writes, commandId: this.commandId });
   }
 
   private async refresh(wire: Wire, address: Address, call: Call): Promise<Resource | undefined> {
@@ -124,14 +127,14 @@ export class Prefetcher {
   }
 
   private async prepareCreate(wire: Wire, desired: Desired, call: Call): Promise<CreateRequest> {
-    const key = createKey(desired);
+    const key = writeKey(desired);
     const early = this.reviews.take(key);
     this.begin(key);
     this.expectRead(desired);
-    if (this.begin("apply") && this.hints.creates.some((each) => createKey(each) === key)) {
+    if (this.begin("apply") && this.hints.writes.some((each) => writeKey(each) === key)) {
       // An upload takes three round trips and a review one, so uploads go first.
-      const creates = [...this.hints.creates].sort((a, b) => Number(!a.artifact) - Number(!b.artifact));
-      for (const each of creates) void inBackground(this.limits.creates(() => this.prepareEarly(wire, each)));
+      const writes = [...this.hints.writes].sort((a, b) => Number(!a.artifact) - Number(!b.artifact));
+      for (const each of writes) void inBackground(this.limits.writes(() => this.prepareEarly(wire, each)));
     }
     return (
       (await untilAborted(
@@ -141,15 +144,28 @@ export class Prefetcher {
     );
   }
 
-  private async prepareEarly(wire: Wire, { artifact, ...desired }: Hints["creates"][number]): Promise<unknown> {
+  private async update(wire: Wire, fence: Fence, spec: Spec, call: Call): Promise<Progress> {
+    const key = writeKey({ ...fence, spec });
+    const early = this.updateReviews.take(key)?.catch(() => undefined);
+    this.begin(key);
+    const prepared = await untilAborted(early, call.signal);
+    // A review is short-lived, and one from before the references existed may not count.
+    const retry = (error: unknown) =>
+      prepared && isRefusal(error, "invalid") ? wire.update(fence, spec, call) : Promise.reject(error);
+    return wire.update(fence, spec, call, prepared).catch(retry);
+  }
+
+  private async prepareEarly(wire: Wire, { artifact, ...desired }: Hints["writes"][number]): Promise<unknown> {
     const { lane } = desired.identity;
-    if (this.wires.get(lane) !== wire || this.begun.has(createKey(desired))) return;
+    if (this.wires.get(lane) !== wire || this.begun.has(writeKey(desired))) return;
+    const review = wire.prepareUpdate?.bind(wire, desired as Fence, desired.spec, this.background);
+    if (desired.generation) return review && this.updateReviews.get(writeKey(desired), review);
     // On v2 an upload is public, so it must not follow the hints of another command's plan, which may not be approved.
     const uploads = artifact && (lane.wire === "formref" || this.hints.commandId === this.commandId);
     return Promise.all([
       uploads && this.uploads.get(contentDigest(artifact), () => wire.locate(artifact).upload(this.background)),
       lane.wire === "formref" &&
-        this.reviews.get(createKey(desired), () => wire.prepareCreate(desired, this.background)),
+        this.reviews.get(writeKey(desired), () => wire.prepareCreate(desired, this.background)),
     ]);
   }
 
@@ -174,6 +190,7 @@ function readKey({ identity, space, name }: Address): string {
   return [identity.lane.name, identity.form.kind, identity.form.opaque && identity.url, space, name].join("/");
 }
 
-function createKey(desired: Desired): string {
-  return `${readKey(desired)} ${canonicalJson(materialize(desired.identity.form, desired.spec, desired.identity.lane))}`;
+function writeKey(write: Desired & Partial<Fence>): string {
+  const { identity, spec, uid, generation } = write;
+  return canonicalJson([readKey(write), uid, generation, materialize(identity.form, spec, identity.lane)]);
 }

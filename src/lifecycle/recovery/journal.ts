@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { Address, CreateRequest, Desired } from "../../client/types";
@@ -41,14 +41,19 @@ export function readEntries({ dataFolder, backend }: JournalLocation): Entry[] {
   const folder = join(dataFolder, "journal");
   const files = existsSync(folder) ? readdirSync(folder).filter((file) => file.endsWith(".json")) : [];
   return files.flatMap((file) => {
-    try {
-      const stored = JSON.parse(readFileSync(join(folder, file), "utf8")) as Stored;
-      const identity = stored.opaque ? opaqueIdentity(stored.form) : findIdentity(stored.form);
-      return identity && !stored.handedOver && (stored.backend ?? backend) === backend ? { ...stored, identity } : [];
-    } catch {
-      return [];
-    }
+    const stored = Object.assign({}, ...readFileSync(join(folder, file), "utf8").split("\n").map(parseLine)) as Stored;
+    const identity = stored.form && (stored.opaque ? opaqueIdentity(stored.form) : findIdentity(stored.form));
+    return identity && !stored.handedOver && (stored.backend ?? backend) === backend ? { ...stored, identity } : [];
   });
+}
+
+/** A file has a line for the request, and one for each answer. A line that a power cut left unfinished counts for nothing. */
+function parseLine(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return {};
+  }
 }
 
 /**
@@ -104,16 +109,22 @@ export class Journal {
     this.leftoverKeys.delete(request.key);
   }
 
-  begin(desired: Desired, request: CreateRequest, settings: State): Promise<Entry> {
-    return this.save({ ...desired, request, settings, origin: this.origin, sentAt: Date.now() });
-  }
-
-  async save(entry: Entry): Promise<Entry> {
+  /** Records a create that is about to be sent. */
+  async begin(desired: Desired, request: CreateRequest, settings: State): Promise<Entry> {
+    const entry = { ...desired, request, settings, origin: this.origin, sentAt: Date.now() };
     const { identity, ...rest } = entry;
     const stored = { ...rest, form: wireName(identity), opaque: identity.form.opaque, backend: this.location.backend };
-    await writeDurably(this.fileOf(entry.request.key), JSON.stringify(stored));
-    this.named(entry.name).set(entry.request.key, entry);
+    await writeDurably(this.fileOf(request.key), JSON.stringify(stored));
+    this.named(entry.name).set(request.key, entry);
     return entry;
+  }
+
+  /** Adds what the Host has answered. This need not wait for the disk, since a replay would get the same answer. */
+  addAnswer(entry: Entry, answer: Pick<Entry, "operation" | "uid">): Entry {
+    const answered = { ...entry, ...answer };
+    appendFileSync(this.fileOf(entry.request.key), `\n${JSON.stringify(answer)}`);
+    this.named(entry.name).set(entry.request.key, answered);
+    return answered;
   }
 
   async remove({ name, request: { key } }: Entry): Promise<void> {

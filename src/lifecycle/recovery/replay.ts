@@ -19,7 +19,7 @@ export async function sendJournalled(
   { replay }: { replay: boolean },
 ): Promise<Outcome> {
   let entry = journalled;
-  const addToEntry = async (facts: Partial<Entry>) => (entry = await journal.save({ ...entry, ...facts }));
+  const addToEntry = (answer: Pick<Entry, "operation" | "uid">) => (entry = journal.addAnswer(entry, answer));
   const wire = client.wireOf(entry);
   const call = { signal, secrets: () => secretsOf({ client, environment }, entry.settings) };
 
@@ -33,20 +33,19 @@ export async function sendJournalled(
     const progress = polled ?? (await wire.create(entry, entry.request, call));
     // The Host may have forgotten the key by now, so the request was not sent again and nothing is proved.
     if (progress.state === "expired" && !entry.operation) return {};
-    if (progress.state === "pending" && !polled) await addToEntry({ operation: progress.operation, uid: progress.uid });
+    if (progress.state === "pending" && !polled) addToEntry({ operation: progress.operation, uid: progress.uid });
     return outcomeOf(client, entry, progress, call, { spec: entry.spec, resumed: replay });
   };
 
-  const outcome = await send().catch(async (error: unknown): Promise<Outcome> => {
+  const outcome = await send().catch((error: unknown): Outcome => {
     // A Host that will not replay the request may still say which Operation it started.
-    if (isRefusal(error, "replay-conflict") && error.facts.operation)
-      await addToEntry({ operation: error.facts.operation });
+    if (isRefusal(error, "replay-conflict") && error.facts.operation) addToEntry({ operation: error.facts.operation });
     if (isFinalRefusal(error) && !entry.operation && !entry.uid) return { error };
     if (error instanceof UidMismatchError) return {};
     throw error;
   });
   if (!outcome.resource) await journal.remove(entry);
-  else if (outcome.resource.uid !== entry.uid) await addToEntry({ uid: outcome.resource.uid });
+  else if (outcome.resource.uid !== entry.uid) addToEntry({ uid: outcome.resource.uid });
   return outcome;
 }
 
