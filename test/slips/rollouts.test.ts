@@ -118,3 +118,11 @@ describe.each([50, 100])("state that has its canary as constructs of their own, 
     expect([versions.length, await project.changes()]).toEqual([expected.length, []]);
   });
 });
+
+test("a new name after a rollback leaves nothing of either version behind", async () => {
+  const shop = await open("v2");
+  for (const canary of [30, 0]) await succeeds(shop.deploy({ ...SECOND, canary }));
+
+  await succeeds(shop.deploy({ ...FIRST, code: 3, app: { name: "other" } }));
+  expect([await shop.traffic(), shop.extras()]).toEqual([serving("3a"), []]);
+});

@@ -16,6 +16,8 @@ import { DeleteNeeds, deleteResource } from "./delete";
 import { outcomeOf } from "./operations";
 import { withTimeout } from "./timeouts";
 
+type RetireNeeds = DeleteNeeds & Needs<"known">;
+
 /** A retired revision, with the Form and state of the resource that lists it. */
 export interface RetiredRevision extends Pick<KnownResource, "form" | "state"> {
   readonly retired: Retired;
@@ -56,7 +58,7 @@ export function needsCleanup(revisions: readonly RetiredRevision[]): boolean {
  * not wait for old code: what is draining, in use or being deleted by another step stays retired until a later deploy.
  */
 export async function deleteRetired(
-  needs: DeleteNeeds,
+  needs: RetireNeeds,
   revisions: RetiredRevision[],
   { all = false } = {},
 ): Promise<string[]> {
@@ -82,11 +84,7 @@ export async function deleteRetired(
 }
 
 /** Deletes the retired artifacts that a deleted version used. One that cannot go stays in its own construct's state. */
-export async function deleteRetiredArtifacts(
-  needs: DeleteNeeds & Needs<"known">,
-  version: Address,
-  spec: Spec,
-): Promise<void> {
+export async function deleteRetiredArtifacts(needs: RetireNeeds, version: Address, spec: Spec): Promise<void> {
   const names = references(version.identity.form, spec).map(({ name }) => name);
   const freed = needs.known.withRetired(version.space).flatMap(retiredIn);
   await deleteRetired(
@@ -97,7 +95,7 @@ export async function deleteRetiredArtifacts(
 
 /** After a delete was refused: deletes the retired versions that use its target, or throws the refusal if none does. */
 export async function deleteRetiredUsers(
-  needs: DeleteNeeds & Needs<"known" | "declarations">,
+  needs: RetireNeeds & Needs<"declarations">,
   form: Form,
   state: State,
   refusal: unknown,
@@ -121,14 +119,13 @@ export async function deleteRetiredUsers(
     const uses = (each: Address) => each.name === target.name && each.identity.form === target.identity.form;
     if (version && !targetsOf(version, version.spec).some(uses)) return false;
     await deleteRetired(needs, [candidate], { all: true });
-    if (version) await deleteRetiredArtifacts(needs, version, version.spec);
     return true;
   });
   if (!(await Promise.all(deleted)).includes(true)) throw refusal;
 }
 
 async function deleteIfFree(
-  needs: DeleteNeeds,
+  needs: RetireNeeds,
   { form, state, retired }: RetiredRevision,
   signal: AbortSignal,
 ): Promise<boolean> {
@@ -144,14 +141,16 @@ async function deleteIfFree(
   );
 }
 
-async function deleteAndWait(needs: DeleteNeeds, revision: RetiredRevision, signal: AbortSignal): Promise<boolean> {
-  let found = await readRetired(needs.client, revision, signal);
+async function deleteAndWait(needs: RetireNeeds, revision: RetiredRevision, signal: AbortSignal): Promise<boolean> {
+  const before = await readRetired(needs.client, revision, signal);
+  let found = before;
   // An earlier deploy's delete may still be running, and a Host takes no second one meanwhile.
   if (found?.pendingOperation) {
     const pending = { state: "pending", operation: found.pendingOperation } as const;
     found = (await outcomeOf(needs.client, found, pending, { signal }, { spec: {} })).resource;
   }
   if (found) await deleteResource(needs, found, {}, { signal });
+  if (before) await deleteRetiredArtifacts(needs, before, before.spec);
   return true;
 }
 
