@@ -11,4 +11,6 @@ module.exports = {
   reporters: ["default", "<rootDir>/test/support/skip-reporter.js"],
   testTimeout: 120_000,
   maxWorkers: 2,
+  // A worker that has run many files is slow, which the fault matrix feels most. This starts a fresh one.
+  workerIdleMemoryLimit: "400MB",
 };
