@@ -55,6 +55,12 @@ export async function outcomeOf(
   return { resource: asCreated ? found : undefined, error };
 }
 
+/** Reads the resource with exactly this address's uid. Gives nothing if it is gone, or if another has taken its name. */
+export async function readByUid(client: HostClient, address: Address, call: Call): Promise<Resource | undefined> {
+  const found = await client.wireOf(address).read(address, call);
+  return found?.uid === address.uid ? found : undefined;
+}
+
 /** Refuses a resource that has the expected name, but another uid. */
 export function checked(resource: Resource, uid: string | undefined): Resource {
   if (uid !== undefined && resource.uid !== uid) throw new UidMismatchError(uid, resource);

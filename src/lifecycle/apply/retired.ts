@@ -13,7 +13,7 @@ import { Needs } from "../session";
 import { addressOf, Retired, retiredOf, targetsOf } from "../state";
 import { State } from "../values";
 import { DeleteNeeds, deleteResource } from "./delete";
-import { outcomeOf } from "./operations";
+import { outcomeOf, readByUid } from "./operations";
 import { withTimeout } from "./timeouts";
 
 type RetireNeeds = DeleteNeeds & Needs<"known">;
@@ -154,8 +154,6 @@ async function deleteAndWait(needs: RetireNeeds, revision: RetiredRevision, sign
   return true;
 }
 
-async function readRetired(client: HostClient, { form, state, retired }: RetiredRevision, signal: AbortSignal) {
-  const address = { ...addressOf(form, state), ...retired };
-  const found = await client.wireOf(address).read(address, { signal });
-  return found?.uid === retired.uid ? found : undefined;
+function readRetired(client: HostClient, { form, state, retired }: RetiredRevision, signal: AbortSignal) {
+  return readByUid(client, { ...addressOf(form, state), ...retired }, { signal });
 }

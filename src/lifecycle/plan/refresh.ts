@@ -1,7 +1,7 @@
 import { HostClient } from "../../client/host-client";
 import { Address, Resource } from "../../client/types";
 import { Form } from "../../forms/types";
-import { checked, outcomeOf } from "../apply/operations";
+import { checked, outcomeOf, readByUid } from "../apply/operations";
 import { Needs } from "../session";
 import { absent, addressOf, refreshedState, Retired, retiredOf, specOf, withRetired } from "../state";
 import { State, text } from "../values";
@@ -50,8 +50,8 @@ async function readState(
 }
 
 async function readRetired(client: HostClient, address: Address): Promise<Retired[]> {
-  const found = await client.wireOf(address).read(address, { signal: client.signal, refresh: true });
-  if (!found || found.uid !== address.uid) return [];
+  const found = await readByUid(client, address, { signal: client.signal, refresh: true });
+  if (!found) return [];
   const deleting = (found.generation !== "1" && found.pendingOperation) || null;
   return [{ name: found.name, uid: found.uid, generation: found.generation, deleting }];
 }

@@ -1,6 +1,6 @@
 import { UidMismatchError, isFinalRefusal, isRefusal } from "../../client/errors";
 import { Call } from "../../client/types";
-import { Outcome, outcomeOf } from "../apply/operations";
+import { Outcome, outcomeOf, readByUid } from "../apply/operations";
 import { secretsOf } from "../apply/payload";
 import { Needs } from "../session";
 import { Entry } from "./journal";
@@ -26,10 +26,7 @@ export async function sendJournalled(
   const send = async (): Promise<Outcome> => {
     // An Operation or a uid from an earlier answer is proof enough, and outlives the Host's memory of the key.
     const polled = entry.operation ? await wire.poll(entry, entry.operation, call) : undefined;
-    if (!polled && entry.uid) {
-      const found = await wire.read(entry, call);
-      return { resource: found?.uid === entry.uid ? found : undefined };
-    }
+    if (!polled && entry.uid) return { resource: await readByUid(client, entry, call) };
     const progress = polled ?? (await wire.create(entry, entry.request, call));
     // The Host may have forgotten the key by now, so the request was not sent again and nothing is proved.
     if (progress.state === "expired" && !entry.operation) return {};
